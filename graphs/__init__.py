@@ -1,0 +1,1 @@
+"""The built-in graphs, one YAML file each."""

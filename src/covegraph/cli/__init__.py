@@ -1,0 +1,43 @@
+"""The `cove` command. Each subcommand is a module here, and imports the library when it runs."""
+
+import sys
+from importlib import import_module
+
+import click
+
+from covegraph.errors import CoveError
+
+COMMANDS = [
+    "ask", "check", "run", "eval", "calibrate", "new", "lint", "prompts", "schema", "draw", "view",
+    "list",
+]  # fmt: skip
+
+# Exit statuses. 1 is kept for "the text has a refuted claim", so that CI can tell them apart.
+REFUTED, FAILED, INCOMPLETE, INTERRUPTED = 1, 2, 3, 130
+
+
+class Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return COMMANDS
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        command: click.Command = import_module(f"{__name__}.{cmd_name}_command").command
+        return command
+
+    def invoke(self, ctx: click.Context) -> None:
+        try:
+            super().invoke(ctx)
+        except CoveError as error:
+            click.echo(f"Error: {error}", err=True)
+            sys.exit(FAILED)
+        except KeyboardInterrupt:
+            click.echo("Interrupted.", err=True)
+            sys.exit(INTERRUPTED)
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="covegraph")
+def main() -> None:
+    """Make a language model check its own answers."""

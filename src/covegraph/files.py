@@ -1,0 +1,48 @@
+"""Reading users' files, and writing ours so that a crash never leaves half of one."""
+
+import os
+import uuid
+from pathlib import Path
+
+from covegraph import limits
+from covegraph.errors import InputError, LimitError
+
+
+def decode(data: bytes, source: str) -> str:
+    """UTF-8 bytes as text, with every kind of line ending made a newline."""
+    try:
+        text = data.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise InputError(f"{source}:{line}: this is not UTF-8 text. Save it as UTF-8.") from None
+    if "\0" in text:
+        raise InputError(f"{source}: this is binary or UTF-16, not UTF-8 text. Save it as UTF-8.")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def read_text(path: Path, max_bytes: int = limits.FILE_BYTES) -> str:
+    try:
+        with path.open("rb") as file:
+            too_large = os.fstat(file.fileno()).st_size > max_bytes
+            data = b"" if too_large else file.read(max_bytes + 1)
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
+    if too_large or len(data) > max_bytes:
+        raise LimitError(f"{path} is over the limit of {max_bytes:,} bytes. Split it.")
+    return decode(data, str(path))
+
+
+def write_text(path: Path, text: str) -> None:
+    """Replace the file in one step, or leave it as it was."""
+    partial = path.with_name(f".{path.name}.{uuid.uuid4().hex}")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            partial.write_text(text, encoding="utf-8", errors="backslashreplace", newline="\n")
+            partial.replace(path)
+        finally:
+            partial.unlink(missing_ok=True)
+    except OSError as error:
+        raise InputError(
+            f"Cannot write {path}: {error.strerror}. Free some space or choose another place."
+        ) from None

@@ -1,0 +1,11 @@
+"""Every limit on input, set well above real use. docs/limits.md lists them."""
+
+TEXT_CHARS = 1_000_000  # a query or a draft
+FILE_BYTES = 200_000_000  # a file that is read whole; `cove run` streams and has no limit
+CLAIMS = 20_000  # per run
+CALLS = 100_000  # per run
+LOOP_ROUNDS = 100
+SPEC_BYTES = 1_000_000  # one YAML file or template
+YAML_DEPTH = 40
+YAML_VALUES = 100_000  # after aliases are expanded
+PROMPT_CHARS = 1_000_000  # what one template or expression may produce

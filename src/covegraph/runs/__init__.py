@@ -1,0 +1,1 @@
+"""What a run leaves behind: its trace, saved runs and batch results."""

@@ -1,0 +1,1 @@
+"""Graph files and task packs: load them, check them, compile them."""

@@ -1,0 +1,1 @@
+"""The built-in task packs, one folder each."""
