@@ -1,0 +1,101 @@
+"""The record of one eval: each graph's scores, and every answer behind them."""
+
+from typing import Any, Literal
+
+from pydantic import BaseModel
+
+from covegraph.runs.trace import Trace
+
+Scoring = Literal["list", "qa", "facts", "labels"]
+Interval = tuple[float, float]  # 95%, from resampling the questions
+
+DRAFT = "draft"  # the name under which the shared draft is scored
+
+
+class Labelled(BaseModel):
+    """A labelled sentence or claim, and what a graph made of it."""
+
+    text: str
+    true: bool
+    confidence: float  # that it is true
+    flagged: bool  # refuted, so it is not left standing
+
+
+class Outcome(BaseModel):
+    """What one graph did with one question."""
+
+    answer: str | None = None  # None if the question failed
+    right: list[str] = []  # items or facts; for labelled text, the parts judged as labelled
+    wrong: list[str] = []
+    score: float | None = None  # 0 to 1, comparable between graphs; None with nothing to score
+    error: str | None = None
+    counts: dict[str, float] = {}  # summed over questions, these give the graph's metrics
+    labelled: list[Labelled] = []
+    trace: Trace | None = None  # None for a control, and for a draft that came with the row
+
+
+class Question(BaseModel):
+    id: str
+    query: str
+    gold: list[str] = []
+    rarity: str | None = None
+    outcomes: dict[str, Outcome]  # by `Summary.graph`
+
+
+class Point(BaseModel):
+    """What is left of the drafts at one confidence threshold."""
+
+    threshold: float
+    precision: float
+    right_kept: float
+
+
+class Summary(BaseModel):
+    graph: str  # as given, with its settings
+    role: Literal["draft", "graph", "control"] = "graph"
+    metrics: dict[str, float | None]  # docs/evals.md defines them; None where one is 0/0
+    intervals: dict[str, Interval] = {}
+    gains: dict[str, Interval] = {}  # this graph minus the draft, on the same resamples
+    by_rarity: dict[str, dict[str, float | None]] = {}
+    curve: list[Point] = []
+
+
+class Report(BaseModel):
+    format: Literal["covegraph.eval"] = "covegraph.eval"
+    version: Literal[1] = 1
+    created: str  # ISO 8601
+    data: str
+    model: str
+    scoring: Scoring
+    headline: str  # the metric to rank graphs by
+    notes: list[str] = []  # to be shown with the scores, such as the judge's agreement
+    summaries: list[Summary]  # the draft's comes first, except for labelled text
+    questions: list[Question]
+
+    def scores(self) -> dict[str, Any]:
+        """The scores without the answers, as `cove eval --json` prints them."""
+
+        def flat(role: str) -> list[dict[str, Any]]:
+            return [
+                {
+                    "graph": summary.graph,
+                    **summary.metrics,
+                    **summary.model_dump(include={"intervals", "gains", "by_rarity", "curve"}),
+                }
+                for summary in self.summaries
+                if summary.role == role
+            ]
+
+        return {
+            **self.model_dump(include={"data", "model", "scoring", "notes"}),
+            "questions": len(self.questions),
+            "results": flat("graph"),
+            "draft": next(iter(flat("draft")), None),
+            "controls": flat("control"),
+            "errors": [
+                {"id": question.id, "graph": graph, "error": outcome.error}
+                for question in self.questions
+                for graph, outcome in question.outcomes.items()
+                if outcome.error
+            ],
+        }
