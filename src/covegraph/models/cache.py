@@ -1,0 +1,99 @@
+"""Replies kept in SQLite, so that a rerun is free and an interrupted run resumes."""
+
+import hashlib
+import json
+import logging
+import os
+import sqlite3
+import threading
+from dataclasses import asdict, astuple
+from pathlib import Path
+from typing import Any
+
+import platformdirs
+
+from covegraph.errors import InputError
+from covegraph.models.base import Model, Reply, Request, Token
+
+VERSION = 1
+
+
+def cache_folder() -> Path:
+    """Where models, saved prompts and replies are kept. All of it is safe to delete."""
+    chosen = os.environ.get("COVE_CACHE")
+    return (
+        Path(chosen).expanduser().absolute()
+        if chosen
+        else platformdirs.user_cache_path("covegraph")
+    )
+
+
+def default_cache_path() -> Path:
+    return cache_folder() / "replies.sqlite"
+
+
+class CachedModel(Model):
+    """Answers a repeated request from disk. If the disk fails, the run goes on without it."""
+
+    def __init__(self, model: Model, path: str | Path | None = None) -> None:
+        self.model = model
+        self.name = model.name
+        self.path = Path(path or default_cache_path())
+        self._connections: dict[int, sqlite3.Connection] = {}  # by process: they must not be shared
+        self._lock = threading.Lock()
+        self._warned = False
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return CachedModel, (self.model, self.path)
+
+    def __del__(self) -> None:
+        if connection := self._connections.get(os.getpid()):
+            connection.close()
+
+    async def identity(self) -> str:
+        return await self.model.identity()
+
+    async def complete(self, request: Request) -> Reply:
+        described = json.dumps([await self.identity(), astuple(request)])
+        key = hashlib.sha256(described.encode()).hexdigest()
+        if row := self._execute("SELECT reply FROM replies WHERE key = ?", key):
+            saved = json.loads(row[0])
+            tokens = tuple(Token(**token) for token in saved["tokens"])
+            return Reply(**saved | {"tokens": tokens, "cached": True})
+        reply = await self.model.complete(request)
+        self._execute("INSERT OR IGNORE INTO replies VALUES (?, ?)", key, json.dumps(asdict(reply)))
+        return reply
+
+    def _execute(self, statement: str, *values: str) -> Any:
+        with self._lock:
+            try:
+                if os.getpid() not in self._connections:
+                    self._connections[os.getpid()] = self._open()
+                return self._connections[os.getpid()].execute(statement, values).fetchone()
+            except (sqlite3.OperationalError, OSError) as error:
+                if not self._warned:
+                    log = logging.getLogger("covegraph")
+                    log.warning("Replies are not being saved to %s: %s.", self.path, error)
+                self._warned = True
+                return None
+            except sqlite3.DatabaseError as error:
+                raise InputError(
+                    f"{self.path} is not a usable reply cache: {error}. Delete it or name another."
+                ) from None
+
+    def _open(self) -> sqlite3.Connection:
+        from filelock import FileLock
+
+        self.path.parent.mkdir(parents=True, exist_ok=True)
+        connection = sqlite3.connect(self.path, isolation_level=None, check_same_thread=False)
+        # SQLite does not wait for its turn when two processes both switch to WAL.
+        with FileLock(f"{self.path}.lock"):
+            if connection.execute("PRAGMA user_version").fetchone()[0] > VERSION:
+                connection.close()
+                raise sqlite3.DatabaseError("a newer covegraph wrote it")
+            connection.executescript(
+                "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;"
+                "CREATE TABLE IF NOT EXISTS replies (key TEXT PRIMARY KEY, reply TEXT NOT NULL);"
+                f"PRAGMA user_version = {VERSION};"
+            )
+        return connection

@@ -1,0 +1,56 @@
+"""Finding a local model's GGUF file, and telling one file from another."""
+
+import hashlib
+import json
+from pathlib import Path
+from urllib.parse import quote
+
+from covegraph.errors import ModelSetupError
+from covegraph.models.cache import cache_folder
+from covegraph.models.worker import Worker
+
+MANIFEST = "manifest.json"
+VERSION = 1
+
+
+async def locate(name: str) -> Path:
+    """The file of that name, or else the Hub model, which is downloaded the first time."""
+    path = Path(name).expanduser().absolute()
+    if path.is_file():
+        return path
+    looks_like_hub = name[0].isalnum() and name.count("/") >= 1 + name.endswith(".gguf")
+    if not looks_like_hub:
+        raise ModelSetupError("there is no such file. Name a GGUF file, or a Hub OWNER/REPO.")
+    folder = cache_folder() / "models" / quote(name.replace("/", "--"), safe="")
+    if not downloaded(folder):
+        worker = Worker("download", name=name, folder=str(folder))
+        try:
+            await worker.result()
+        finally:
+            worker.stop()
+    return downloaded(folder) or folder
+
+
+def downloaded(folder: Path) -> Path | None:
+    try:
+        manifest = json.loads((folder / MANIFEST).read_bytes())
+    except (OSError, ValueError):
+        return None
+    path: Path = folder / manifest["file"]
+    return path if manifest["version"] == VERSION and path.is_file() else None
+
+
+def fingerprint(path: Path) -> str:
+    """A hash of samples from all through the file, since reading gigabytes would take seconds."""
+    try:
+        size = path.stat().st_size
+        digest = hashlib.sha256(str(size).encode())
+        with path.open("rb") as file:
+            if file.read(4) != b"GGUF":
+                raise ModelSetupError("this is not a GGUF file. Name one, or a Hub OWNER/REPO.")
+            for part in range(256):
+                file.seek(size * part // 256)
+                digest.update(file.read(4096))
+    except OSError as error:
+        raise ModelSetupError(f"cannot read {path}: {error.strerror}.") from None
+    return digest.hexdigest()[:24]
