@@ -1,0 +1,55 @@
+"""Fold text for comparison, and the small English vocabularies that the readers share."""
+
+import re
+import unicodedata
+
+_LETTERS = str.maketrans(
+    {"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ı": "i", "æ": "ae", "œ": "oe", "þ": "th"}
+    | {"&": " and "}
+)
+_ACCENT = re.compile(r"[\u0300-\u036f]")
+_APOSTROPHE = re.compile(r"['’ʼ]s\b|['’ʼ]")
+_DOTTED = re.compile(r"\b(?:[a-z]\.){2,}(?:[a-z]\b)?")
+_SYMBOL = re.compile(r"(\b[a-z](?:\+\+|#))|[\W_]")  # C++ and C# are not C
+
+
+def fold(text: str) -> str:
+    """Lower-case words with one space between them, and no accents or punctuation."""
+    text = _ACCENT.sub("", unicodedata.normalize("NFKD", text).casefold()).translate(_LETTERS)
+    text = _APOSTROPHE.sub("", unicodedata.normalize("NFC", text))
+    text = _DOTTED.sub(lambda letters: letters[0].replace(".", "") + " ", text)
+    return " ".join(_SYMBOL.sub(_keep_or_blank, text).split())
+
+
+def _keep_or_blank(symbol: re.Match[str]) -> str:
+    # The vowel signs of Indic scripts are letters in all but their Unicode category.
+    return symbol[0] if symbol[1] or unicodedata.category(symbol[0]).startswith("M") else " "
+
+
+def vocabulary(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
+def blank(text: str, spans: list[tuple[int, int]], filler: str = "|") -> str:
+    """`text` with those spans overwritten, so that offsets into it still hold."""
+    characters = list(text)
+    for start, end in spans:
+        characters[start:end] = filler * (end - start)
+    return "".join(characters)
+
+
+ARTICLES = vocabulary("a an the")
+PARTICLES = vocabulary("of de del della der den di da do dos du van von la le bin ibn al el y upon")
+SMALL_WORDS = ARTICLES | PARTICLES | vocabulary("and at by for from in on to with")
+
+# Names that hold "and" or a comma, where nothing in the spelling says that they are one thing.
+JOINED_NAMES = re.compile(
+    r"\b(?:Antigua and Barbuda|Bosnia and Herzegovina|Trinidad and Tobago|Kitts and Nevis"
+    r"|Vincent and the Grenadines|Tom[eé] and Pr[ií]ncipe|Turks and Caicos|Wallis and Futuna"
+    r"|Pierre and Miquelon|Serbia and Montenegro|Newfoundland and Labrador|Jammu and Kashmir"
+    r"|Great Britain and Northern Ireland|Pride and Prejudice|Sense and Sensibility"
+    r"|War and Peace|Crime and Punishment|Romeo and Juliet|Antony and Cleopatra|Mice and Men"
+    r"|Beauty and the Beast|Man and the Sea|Tom and Jerry|Simon and Garfunkel|rock and roll"
+    r"|rhythm and blues|track and field|fish and chips|Earth, Wind (?:&|and) Fire)\b",
+    re.IGNORECASE,
+)
