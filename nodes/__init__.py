@@ -1,1 +1,7 @@
+"""The built-in node kinds and parsers. Importing a module registers what it defines."""
 
+from importlib import import_module
+from pkgutil import iter_modules
+
+for module in iter_modules(__path__):
+    import_module(f".{module.name}", __name__)

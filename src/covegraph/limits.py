@@ -1,9 +1,9 @@
 """Every limit on input, set well above real use. docs/limits.md lists them."""
 
-TEXT_CHARS = 1_000_000  # a query or a draft
+TEXT_CHARS = 500_000  # a query or a draft
 FILE_BYTES = 200_000_000  # a file that is read whole; `cove run` streams and has no limit
 CLAIMS = 20_000  # per run
-CALLS = 100_000  # per run
+CALLS = 250_000  # per run; a map shares what is left equally among its branches
 LOOP_ROUNDS = 100
 SPEC_BYTES = 1_000_000  # one YAML file or template
 YAML_DEPTH = 40

@@ -1,0 +1,72 @@
+from typing import Any
+
+from covegraph.errors import InputError
+from covegraph.extend import Expression, Fanout, Flow, Lineage, Step, node_kind
+
+Record = dict[str, Any]
+
+
+def records(step: Step, over: str) -> list[Record]:
+    """The list that an expression gives. An item that is no record becomes {item: ...}."""
+    items = step.evaluate(over) or []
+    if not isinstance(items, list | tuple | range):
+        raise InputError(f"Node '{step.path}': '{over}' is not a list. Split or parse it first.")
+    return [item if isinstance(item, dict) else {"item": item} for item in items]
+
+
+@node_kind("map")
+class Map(Fanout):
+    """Run a sub-graph on every item in parallel. Each item gains what its branch wrote.
+
+    A blind branch is skipped, and its nodes give null, if something that it `sees` is null.
+    """
+
+    over: Expression
+    """A list. A branch reads an item's fields as variables, or a plain item as `item`."""
+    together: bool = False
+    """Give one blind branch all items: it sees each field as a list, and writes lists."""
+
+    def check(self, flow: Flow) -> Lineage:
+        item = flow.expression(self.over, "over")
+        if not self.blind:
+            if self.sees or self.together:
+                flow.problem("blind", "'sees' and 'together' are for blind maps. Remove them.")
+            return item.plus(flow.branch(item))
+        if not self.sees:
+            flow.problem("kind", "is blind, so add 'sees: [question]', or set 'blind: false'.")
+        for name in self.sees:
+            lineage = flow.variable(name, "sees") if name in flow.scope else item.of(name)
+            if lineage.leak:
+                flow.leak("sees", name, lineage)
+        return item.plus(flow.blind_branch(self.sees, item))
+
+    def branches(self, step: Step) -> list[Record]:
+        views = [view for view in self._views(step) if view is not None]
+        if self.together and views:
+            return [{name: [view[name] for view in views] for name in self.sees}]
+        return views
+
+    def gather(self, step: Step, results: list[Record]) -> list[Record]:
+        views = self._views(step)
+        if self.together and results:
+            results = [_nth(results[0], n) for n in range(len(views))]
+        written, skipped = iter(results), dict.fromkeys(self.nodes)
+        return [
+            item | (skipped if view is None else next(written))
+            for item, view in zip(records(step, self.over), views, strict=True)
+        ]
+
+    def _views(self, step: Step) -> list[Record | None]:
+        items = records(step, self.over)
+        if not self.blind:
+            return list(items)
+        # A variable wins over a field of its name, because that is what `check` cleared.
+        views = [{n: step.variables.get(n, item.get(n)) for n in self.sees} for item in items]
+        return [None if None in view.values() else view for view in views]
+
+
+def _nth(result: Record, n: int) -> Record:
+    return {
+        name: next(iter(value[n:]), None) if isinstance(value, list) else value
+        for name, value in result.items()
+    }

@@ -1,0 +1,92 @@
+"""Parsers for the paper's plans, which pair each fact with a question."""
+
+import re
+from typing import Any
+
+from covegraph.extend import Reply, Unreadable, parser
+from covegraph.text.lists import item_spans
+from covegraph.text.questions import questions_in, split_at_question
+from covegraph.text.values import fold, mentions
+
+from .parse_replies import NOTHING, Variables, numbered, whole_lines
+
+Check = dict[str, Any]
+CLAIM = ("claim", "span", "value", "question")
+PASSAGE = ("passage", "start")
+
+
+def new_check(variables: Variables, claim: str, span: tuple[int, int] | None = None) -> Check:
+    """`span` is within the passage, and is all of it by default."""
+    start, end = span or (0, len(variables["passage"]))
+    offset = variables["start"]
+    return {"claim": claim, "span": [offset + start, offset + end], "value": None, "question": None}
+
+
+def item_checks(variables: Variables) -> list[Check]:
+    """One check, with no question yet, for each item of a list."""
+    passage = variables["passage"]
+    spans = item_spans(passage) or [(0, len(passage))]
+    return [new_check(variables, passage[a:b], (a, b)) | {"item": passage[a:b]} for a, b in spans]
+
+
+def _pair(reply: Reply, variables: Variables) -> list[Check]:
+    lines = [re.sub(r"^([-*•]|\d+[.)])\s+", "", line) for line in whole_lines(reply)]
+    checks = {}
+    for fact, question, rest in filter(None, map(split_at_question, lines)):
+        check = new_check(variables, fact or variables["passage"])
+        checks[fact, question] = check | {"question": question, "answer": rest or None}
+    if not checks and not NOTHING.fullmatch(reply.text):
+        raise Unreadable("lines of the form 'fact, question?'")
+    return list(checks.values())
+
+
+def _assign(asked: list[Check], variables: Variables) -> list[Check]:
+    """Gives each item the question that names it, or else the one in its position."""
+    checks = item_checks(variables)
+    names = [check["item"] for check in checks]
+    for position, check in enumerate(checks):
+        about = [one for one in asked if mentions(one["question"], check["item"])]
+        if not about and position < len(asked):
+            taken = any(mentions(asked[position]["question"], name) for name in names)
+            about = [] if taken else [asked[position]]
+        # "York" is named by a question on "New York" too; its own is the shortest.
+        check |= min(about, key=lambda one: len(fold(one["question"])), default={})
+    return checks
+
+
+@parser("checks", reads=PASSAGE, fields=CLAIM, plans=True)
+def checks(reply: Reply, variables: Variables) -> list[Check]:
+    """One `fact, question?` on each line, or `None` for a passage with no facts."""
+    if len(whole_lines(reply)) <= 1 and not split_at_question(reply.text, needs_fact=True):
+        return [] if NOTHING.fullmatch(reply.text) else questions(reply, variables)
+    return [check | {"answer": None} for check in _pair(reply, variables)]
+
+
+@parser("questions", reads=PASSAGE, fields=CLAIM, plans=True)
+def questions(reply: Reply, variables: Variables) -> list[Check]:
+    """Questions about a list's items, separated by commas or lines."""
+    if not (asked := questions_in(reply.text)):
+        raise Unreadable("questions that end in '?'")
+    return _assign([{"question": question} for question in asked], variables)
+
+
+@parser("answered_checks", reads=PASSAGE, fields=(*CLAIM, "answer"), plans=True)
+def answered_checks(reply: Reply, variables: Variables) -> list[Check]:
+    """One `fact, question? answer` on each line."""
+    return _pair(reply, variables)
+
+
+@parser("answered_questions", reads=PASSAGE, fields=(*CLAIM, "answer"), plans=True)
+def answered_questions(reply: Reply, variables: Variables) -> list[Check]:
+    """One `question? answer` on each line, about a list's items."""
+    asked = [{key: c[key] for key in ("question", "answer")} for c in _pair(reply, variables)]
+    if not asked:
+        raise Unreadable("lines of the form 'question? answer'")
+    return [{"answer": None} | check for check in _assign(asked, variables)]
+
+
+@parser("answers_to_checks", reads=("checks",), fields=(*CLAIM, "answer"))
+def answers_to_checks(reply: Reply, variables: Variables) -> list[Check]:
+    """Numbered answers, each added to the check of its number."""
+    answers = iter(numbered(reply, variables))
+    return [check | {"answer": next(answers, None)} for check in variables["checks"]]

@@ -1,0 +1,61 @@
+"""The options that every command which runs a graph shares."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import click
+
+if TYPE_CHECKING:
+    from covegraph.spec.level import Compiled
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+def parse_settings(pairs: tuple[str, ...] | list[str]) -> dict[str, Any]:
+    from covegraph.spec.yaml_file import scalar
+
+    split = [pair.partition("=") for pair in pairs]
+    if bad := [name for name, equals, _ in split if not equals]:
+        raise click.BadParameter(f"'{bad[0]}' has no value. Write {bad[0]}=VALUE.")
+    return {name.strip(): scalar(value.strip()) for name, _, value in split}
+
+
+graph_option = click.option(
+    "--graph", metavar="G", help="A built-in graph or a YAML file. [default: gated]"
+)
+task_option = click.option(
+    "--task", metavar="T", help="A built-in pack or a folder. [default: chosen for each query]"
+)
+model_option = click.option(
+    "--model", metavar="M", help="tgi:URL, openai:URL, hf:REPO or local:. [default: $COVE_MODEL]"
+)
+verifier_option = click.option(
+    "--verifier", metavar="M", help="Another model for every step but the draft."
+)
+evidence_option = click.option(
+    "--evidence",
+    metavar="PATH",
+    multiple=True,
+    help="Check against these text or Markdown files. Selects the graph 'grounded'.",
+)
+settings_option = click.option(
+    "--set",
+    "settings",
+    metavar="NAME=VALUE",
+    multiple=True,
+    callback=lambda _context, _option, pairs: parse_settings(pairs),
+    help="Override one of the graph's settings.",
+)
+
+
+def graph_options(command: F) -> F:
+    options = graph_option, task_option, model_option, verifier_option, evidence_option
+    for option in reversed([*options, settings_option]):
+        command = option(command)
+    return command
+
+
+def load_graph(**options: Any) -> "Compiled":
+    from covegraph.spec.compiler import load
+
+    return load(**options)

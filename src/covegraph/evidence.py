@@ -1,0 +1,105 @@
+"""Evidence as a LangChain retriever: text and Markdown files, searched with BM25."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from langchain_core.documents import Document
+from langchain_core.retrievers import BaseRetriever
+
+from covegraph.errors import InputError
+from covegraph.files import read_text
+from covegraph.results import Source
+from covegraph.text.sentences import chunk_spans
+from covegraph.text.values import fold
+
+SUFFIXES = (".md", ".markdown", ".txt")
+Paths = str | Path | Sequence[str | Path]
+
+
+def chunks(sources: Iterable[Source], *, lines: bool = False) -> list[Document]:
+    """Passages of a few sentences. With `lines`, each source ends in its line number."""
+    found = []
+    for source in sources:
+        text, line, position = source["text"], 1, 0
+        for start, end in chunk_spans(text):
+            line, position = line + text.count("\n", position, start), start
+            name = f"{source['source']}:{line}" if lines else source["source"]
+            found.append(Document(text[start:end], metadata={"source": name}))
+    return found
+
+
+def read_evidence(paths: Paths) -> list[Document]:
+    paths = [paths] if isinstance(paths, str | Path) else paths
+    files = dict.fromkeys(file for path in paths for file in _files(Path(path).expanduser()))
+    found = chunks((Source(source=str(f), text=read_text(f)) for f in files), lines=True)
+    if not found:
+        raise InputError(
+            f"No text in {', '.join(map(str, paths))}. Give {' or '.join(SUFFIXES)} files."
+        )
+    return found
+
+
+def _files(path: Path) -> Iterator[Path]:
+    if not path.is_dir():
+        yield path
+        return
+    for file in sorted(path.rglob("*")):
+        hidden = any(part.startswith(".") for part in file.relative_to(path).parts)
+        if file.suffix.lower() in SUFFIXES and file.is_file() and not hidden:
+            yield file
+
+
+class KeywordRetriever(BaseRetriever):
+    documents: list[Document]
+    index: Any
+    k: int = 4
+
+    @classmethod
+    def over(cls, documents: list[Document]) -> "KeywordRetriever":
+        import bm25s
+
+        index = bm25s.BM25()
+        # The empty term keeps the index valid when no document has a word.
+        index.index(
+            [[*_terms(d.page_content), ""] for d in documents] or [[""]], show_progress=False
+        )
+        return cls(documents=documents, index=index)
+
+    def _get_relevant_documents(self, query: str, **_: Any) -> list[Document]:
+        if not (terms := _terms(query)):
+            return []
+        scores = self.index.get_scores(terms)
+        best = (-scores).argsort(kind="stable")[: self.k]
+        return [self.documents[position] for position in best if scores[position] > 0]
+
+    async def _aget_relevant_documents(self, query: str, **_: Any) -> list[Document]:
+        return self._get_relevant_documents(query)
+
+
+def _terms(text: str) -> list[str]:
+    from bm25s.stopwords import STOPWORDS_EN_PLUS
+
+    # Cutting words short is a stemmer that works tolerably in any language.
+    return [word[:5] for word in fold(text).split() if word not in STOPWORDS_EN_PLUS]
+
+
+def embedding_retriever(
+    paths: Paths, model: str = "sentence-transformers/all-MiniLM-L6-v2"
+) -> BaseRetriever:
+    """Searches the files by meaning instead of by keyword."""
+    from langchain_core.vectorstores import InMemoryVectorStore
+
+    try:
+        from langchain_huggingface import HuggingFaceEmbeddings
+
+        embeddings = HuggingFaceEmbeddings(model_name=model)
+    except ImportError:
+        raise InputError("Embeddings need an extra: pip install '.[embeddings]'") from None
+    return InMemoryVectorStore.from_documents(read_evidence(paths), embeddings).as_retriever()
+
+
+def as_retriever(evidence: Paths | BaseRetriever) -> BaseRetriever:
+    if isinstance(evidence, str | Path | Sequence):
+        return KeywordRetriever.over(read_evidence(evidence))
+    return evidence

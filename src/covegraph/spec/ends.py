@@ -1,0 +1,96 @@
+"""The two ends of every run: taking the caller's input, and making the result."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from covegraph import limits
+from covegraph.errors import InputError, LimitError
+from covegraph.results import NOTHING_CONFIRMED, Claim, Result, Span
+from covegraph.spec.graph_file import Graph
+from covegraph.spec.pack import Pack
+from covegraph.spec.sandbox import evaluate
+from covegraph.spec.state import Frame, new_frame, with_draft
+from covegraph.text.tasks import choose_task
+
+# What lies between claims without saying anything: punctuation, list markers and "and".
+_FILLER = re.compile(r"(?:[\W_]|\b(?:and|or)\b|(?<![^\n])[ \t]*\d{1,4}[.)](?=\s))*")
+
+
+def first_frame(inputs: Mapping[str, Any], graph: Graph, packs: Mapping[str, Pack]) -> Frame:
+    query, draft = _text(inputs, "query") or "", _text(inputs, "draft")
+    if draft is not None and not draft.strip():
+        raise InputError("The draft is empty. Give the text to check, or leave the draft out.")
+    if draft is None and not query.strip():
+        raise InputError("The query is empty. Ask a question, or give a draft to check.")
+    if draft is None and all(entry.name != "draft" for entry in graph.entries):
+        raise InputError(f"Graph '{graph.name}' writes no draft. Give one, or add a 'draft' node.")
+    variables = {"query": query.strip(), "documents": _documents(inputs.get("evidence") or [])}
+    task = next(iter(packs)) if len(packs) == 1 else choose_task(query, draft)
+    return new_frame(task, with_draft(variables, draft) if draft else variables, [], limits.CALLS)
+
+
+def _text(inputs: Mapping[str, Any], key: str) -> str | None:
+    text = inputs.get(key)
+    if text is not None and not isinstance(text, str):
+        raise InputError(f"'{key}' is of type {type(text).__name__}. Give a string.")
+    if text and len(text) > limits.TEXT_CHARS:
+        raise LimitError(
+            f"The {key} has {len(text):,} characters, over the limit of {limits.TEXT_CHARS:,}. "
+            "Split it."
+        )
+    return text
+
+
+def _documents(evidence: Any) -> list[dict[str, str]]:
+    try:
+        return [{"source": str(item["source"]), "text": item["text"] + ""} for item in evidence]
+    except (TypeError, KeyError):
+        raise InputError("'evidence' must be a list of {'source': ..., 'text': ...}.") from None
+
+
+def result(frame: Frame, graph: Graph) -> Result:
+    assert graph.output
+    variables = frame["variables"] | {"settings": graph.settings}
+    answer = evaluate(graph.output.answer, variables) or ""
+    records = evaluate(graph.output.claims, variables) or []
+    if not isinstance(records, list) or not all(isinstance(record, dict) for record in records):
+        raise InputError(f"output: '{graph.output.claims}' is no list of claims. Name one.")
+    claims = [_claim(record) for record in records]
+    answer = "\n".join(map(str, answer)) if isinstance(answer, list) else str(answer)
+    return Result(
+        answer=answer if answer.strip() else NOTHING_CONFIRMED,
+        draft=variables["draft"],
+        task=frame["task"],
+        claims=claims,
+        unchecked=_uncovered(variables["draft"], claims),
+        status="incomplete" if frame["problems"] else "complete",
+        usage=frame["usage"],
+    )
+
+
+def _claim(record: dict[str, Any]) -> Claim:
+    unanswered = "answer" in record and not record["answer"]
+    return Claim(
+        text=record.get("claim", ""),
+        span=record.get("span"),
+        value=record.get("value"),
+        question=record.get("question"),
+        answer=record.get("answer"),
+        correction=record.get("correction"),
+        citations=record.get("citations") or [],
+        confidence=record.get("confidence"),
+        verdict=record.get("verdict") or ("unverified" if unanswered else None),
+        note=record.get("note"),
+    )
+
+
+def _uncovered(draft: str, claims: list[Claim]) -> list[Span]:
+    gaps, position = [], 0
+    covered = sorted(claim["span"] for claim in claims if claim["span"])
+    for start, end in [*covered, [len(draft), len(draft)]]:
+        if position < start and _FILLER.match(draft, position, start).end() < start:  # type: ignore[union-attr]
+            gap = draft[position:start]
+            gaps.append([start - len(gap.lstrip()), position + len(gap.rstrip())])
+        position = max(position, end)
+    return gaps

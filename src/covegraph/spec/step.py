@@ -1,0 +1,83 @@
+"""What a running node can reach: its variables, the pack, the models and the evidence."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from langchain_core.callbacks import adispatch_custom_event
+from langchain_core.retrievers import BaseRetriever
+from langchain_core.runnables import RunnableConfig
+
+from covegraph import limits
+from covegraph.errors import LimitError
+from covegraph.models import Model, Reply, connect
+from covegraph.results import Usage
+from covegraph.spec.callbacks import complete_with_callbacks
+from covegraph.spec.pack import Pack
+from covegraph.spec.sandbox import evaluate
+
+
+@dataclass(frozen=True)
+class Resources:
+    """Fixed when a graph is loaded, so free of any draft."""
+
+    packs: Mapping[str, Pack]
+    models: Mapping[str, Model]  # by role: "drafter", "verifier" and any that the caller added
+    retriever: BaseRetriever | None
+    settings: Mapping[str, Any]
+
+
+@dataclass
+class Step:
+    path: str  # the node's dotted name
+    variables: dict[str, Any]
+    pack: Pack
+    resources: Resources
+    config: RunnableConfig
+    branch: list[int]
+    blind: bool
+    budget: int  # calls left
+    usage: Usage = field(
+        default_factory=lambda: Usage(calls=0, prompt_tokens=0, completion_tokens=0)
+    )
+    problems: list[str] = field(default_factory=list)
+
+    def evaluate(self, expression: str, **given: Any) -> Any:
+        return evaluate(expression, self.variables | given)
+
+    async def ask(
+        self,
+        template: str,
+        given: Mapping[str, Any] = {},
+        *,
+        model: str | None = None,
+        **decoding: Any,
+    ) -> Reply:
+        """Renders a template and calls a model. `decoding` overrides fields of the `Request`."""
+        self.budget -= 1
+        if self.budget < 0:
+            raise LimitError(
+                f"Node '{self.path}' would pass its share of the limit of {limits.CALLS:,} calls "
+                "per run. Split the text, or give the graph fewer branches or rounds."
+            )
+        request = self.pack.template(template).request({**self.variables, **given})
+        request = replace(request, **{k: v for k, v in decoding.items() if v is not None})
+        where = {"cove_node": self.path, "cove_branch": self.branch, "cove_blind": self.blind}
+        reply = await complete_with_callbacks(self._model(model), request, self.config, where)
+        self.usage["calls"] += 1
+        self.usage["prompt_tokens"] += reply.prompt_tokens
+        self.usage["completion_tokens"] += reply.completion_tokens
+        return reply
+
+    def problem(self, message: str) -> None:
+        """Marks the run as incomplete, and says why."""
+        self.problems.append(f"{self.path}: {message}")
+
+    async def report(self, name: str, data: Any) -> None:
+        """Tells the run's callbacks, as the custom event `cove_<name>`."""
+        await adispatch_custom_event(f"cove_{name}", data, config=self.config)
+
+    def _model(self, name: str | None) -> Model:
+        name = name or ("drafter" if self.path == "draft" else "verifier")
+        # A server that only a YAML file names is given nobody's key.
+        return self.resources.models.get(name) or connect(name, role=None)

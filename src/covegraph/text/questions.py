@@ -1,0 +1,44 @@
+"""Finding questions in a model's reply, and telling whether one can be asked on its own."""
+
+import re
+
+_AUXILIARY = r"(?:is|are|was|were|do|does|did|has|have|had|can|could|will|would)"
+_ASKING = r"(?:who|whom|whose|what|when|where|which|why|how)"
+_OPENING = rf"(?:(?:in|on|at|by|for|from|to|with|of|during|under)\s+)?{_ASKING}|{_AUXILIARY}"
+_START = re.compile(rf"(?:^|[,.;:|]\s+|\s-\s+)[\"“*]*(?=(?:{_OPENING})\b)", re.IGNORECASE)
+_BULLET = re.compile(r"^[\s,;]*(?:[-*•]\s+|\d{1,4}[.)]\s+|Q\d*:)?[\s\"“*]*")
+_PERSON = re.compile(r"\b(he|she|him|his|her)\b")
+_THING = re.compile(rf"\b{_AUXILIARY} (it|its|they|their|this|these|that)\b")
+
+
+def questions_in(text: str) -> list[str]:
+    """Every question that ends in a question mark, without list markers or lead-ins."""
+    pieces = [piece.rsplit("\n", 1)[-1] for piece in re.split(r"[?？]", text)[:-1]]
+    questions = [f"{_BULLET.sub('', piece).strip()}?" for piece in pieces]
+    return [question for question in questions if re.search(r"\w", question)]
+
+
+def split_at_question(line: str, *, needs_fact: bool = False) -> tuple[str, str, str] | None:
+    """What comes before the line's question, the question, and what follows it."""
+    head, mark, rest = line.partition("?")
+    if not mark:
+        return None
+    starts = list(_START.finditer(head))
+    # A fact has commas and words like "who" of its own; the question starts with a capital.
+    capitals = [start for start in starts if head[start.end()].isupper()]
+    start = (capitals or starts or [None])[-1]
+    fact, question = (head[: start.start()], head[start.end() :]) if start else ("", head)
+    if needs_fact and not fact:
+        return None
+    return fact.strip(), f"{question.strip()}?", rest.strip(' ,:|*"”-')
+
+
+def is_closed(question: str) -> bool:
+    """Whether it asks for yes or no, and so states the fact that it tests."""
+    return bool(re.match(rf"{_AUXILIARY}\b", question, re.IGNORECASE))
+
+
+def lacks_subject(question: str) -> bool:
+    """Whether it has a pronoun before any name that the pronoun could stand for."""
+    unnamed = re.split(r"\s[\"“']?[A-ZÀ-Þ]", question, maxsplit=1)[0]
+    return bool(_PERSON.search(unnamed) or _THING.search(unnamed))

@@ -1,0 +1,36 @@
+"""Chooses a built-in task pack from the form of a query and its draft."""
+
+import re
+
+from covegraph.text.lists import is_list
+
+TASKS = ("longform", "list", "qa")
+
+_WANTS_LIST = re.compile(
+    r"(please )?((name|list)\b|(who|what|which) (are|were) (some|a few|several)\b"
+    r"|give me (some|a few|a list|\d+|examples)\b)",
+    re.IGNORECASE,
+)
+_WANTS_FACT = re.compile(
+    r"((in|on|at|by|from) )?(who|whom|whose|when|where|which|what|how (many|much|old|long|far|tall))\b",
+    re.IGNORECASE,
+)
+# "What is entropy?" and "Who was Ada Lovelace?" ask for an account, not for one fact.
+_WANTS_ACCOUNT = re.compile(
+    r"^(what|who)('s| is| are| was| were)( an?)?( (?!the\b)[^\s?]+){1,3}\W*$"
+    r"|\b(you|your|i|me|my|should|why|difference|differences|mean|happens?|happened|causes?"
+    r"|caused|explain|describe|best way|tips|ways|steps|ideas)\b",
+    re.IGNORECASE,
+)
+
+
+def choose_task(query: str, draft: str | None) -> str:
+    """`longform` can check any text, so it is the choice whenever there is doubt."""
+    query = query.strip()
+    if not query or (draft is not None and not is_list(draft)):
+        return "longform"
+    if _WANTS_LIST.match(query):
+        return "list" if draft is not None or not _WANTS_ACCOUNT.search(query[8:]) else "longform"
+    if draft is not None:
+        return "qa"
+    return "qa" if _WANTS_FACT.match(query) and not _WANTS_ACCOUNT.search(query) else "longform"

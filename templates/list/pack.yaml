@@ -1,0 +1,3 @@
+description: Questions that ask for some members of a set.
+extends: common
+unit: items

@@ -1,0 +1,2 @@
+description: Questions with one short answer, or a few.
+extends: list
