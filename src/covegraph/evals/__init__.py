@@ -1,1 +1,1 @@
-""""""
+"""Scoring graphs on labelled questions: `cove eval` and `cove calibrate`."""

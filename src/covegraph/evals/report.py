@@ -69,7 +69,7 @@ class Report(BaseModel):
     scoring: Scoring
     headline: str  # the metric to rank graphs by
     notes: list[str] = []  # to be shown with the scores, such as the judge's agreement
-    summaries: list[Summary]  # the draft's comes first, except for labelled text
+    summaries: list[Summary]  # the draft's comes first
     questions: list[Question]
 
     def scores(self) -> dict[str, Any]:
