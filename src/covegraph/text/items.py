@@ -144,6 +144,8 @@ def _lead_in(line: str) -> int:
 
 
 def _inline_items(text: str, start: int, end: int) -> list[Item]:
+    if re.fullmatch(r"\[[^][]*\]", text[start:end]):  # a JSON or Python list
+        start, end = start + 1, end - 1
     line = text[start:end]
     whole = [m.span() for p in (_ENCLOSED, _INNER_COMMA, JOINED_NAMES) for m in p.finditer(line)]
     whole += [(date.start, date.end) for date in find_dates(line) if date.day]
@@ -204,6 +206,6 @@ def _item(text: str, start: int, end: int) -> Item:
     name = entry[: gloss.start()] if gloss else entry
     if not _ABBREVIATION.search(name):
         name = name.rstrip(".。… ")
-    bare = name.lstrip("*") if name.count("*") == 2 and not name.endswith("*") else name
-    stop = start + len(name)
-    return Item(start, stop - len(bare), stop, stop, end)
+    # Emphasis may be half outside the entry, as in "**1. Oslo**", or cut off.
+    first, last = start + len(name) - len(name.lstrip("*")), start + len(name.removesuffix("**"))
+    return Item(start, first, max(first, last), start + len(name), end)

@@ -12,7 +12,7 @@ _STOP_INSIDE_QUOTE = re.compile(r'(?<=\w)([,.])(["”])(?=\s|$)')
 _STOP_OUTSIDE_QUOTE = re.compile(r'(["”])([,.])(?=\s|$)')
 _CLAUSE = re.compile(
     r"\S (?:is|are|was|were|ha[sd]|have|did|does|will|can|won|wrote|became|began|took|made"
-    r"|(?<=[^,] )[a-z]{2,}[a-df-z]ed|died|[a-z]+s (?:at|in|on|the|an?)) "
+    r"|(?<=[^,] )[a-z]{2,}[a-df-z]ed|died|(?!times)[a-z]+s (?:at|in|on|the|an?)) "
     r"|^(?:He|She|It|They|We|I|You) [a-z]|^(?:In|On|At|After|When|However)\b.*\d$"
 )
 _HEADING = re.compile(r"(?:#.*|.*:[*_]*|\*\*.*\*\*)\s*")
@@ -51,6 +51,9 @@ def is_list(text: str) -> bool:
     on_lines = "\n" in text[items[0].start : items[-1].start]
     if on_lines:
         return clauses * 3 < len(items) and other_words <= 40 + 15 * len(items)
+    rest_of_line = text[items[-1].gloss_end :].partition("\n")[0]
+    if len(rest_of_line.split()) > 8 or re.search(r"\d", rest_of_line):
+        return False  # more than a closing remark
     return not clauses and other_words <= 20 + 5 * len(items) and "。" not in text[:-1]
 
 

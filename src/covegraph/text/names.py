@@ -71,7 +71,7 @@ def name_spans(text: str) -> list[tuple[int, int]]:
         link = text[spans[-1][1] : start] if spans else ""
         if capital:
             suffix = link == ", " and word[0] in ("Jr.", "Sr.", "Inc.", "Ltd.", "D.C.")
-            continues = suffix or start - 1 in joined or _LINK.fullmatch(link)
+            continues = suffix or start - 1 in joined or bool(_LINK.fullmatch(link))
         else:
             continues = link == " " and not re.match(r"[.,]\d|%", text[end : end + 2])
         if spans and continues and "\n" not in link:
@@ -171,13 +171,8 @@ def _same_person(short: list[str], long: list[str]) -> bool:
     given = [word for word in short[:-1] if word not in PARTICLES]
     full = [word for word in long[:-1] if word not in PARTICLES]
     if not given:
-        return long[-1] not in _IMPERSONAL and short[-1] == long[-1]
-    middle = iter(full[1:])
-    return (
-        bool(full)
-        and _same_given(given[0], full[0])
-        and all(any(_same_given(word, other) for other in middle) for word in given[1:])
-    )
+        return long[-1] not in _IMPERSONAL and short[-1][-1] == long[-1][-1]  # Adam, John Adams
+    return len(given) <= len(full) and all(map(_same_given, given, full))
 
 
 def _same_given(one: str, other: str) -> bool:

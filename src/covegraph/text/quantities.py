@@ -113,6 +113,7 @@ _QUANTITY = re.compile(
     rf"(?P<nth>st|nd|rd|th)?(?P<scales>(?: ?{_SCALE}){{0,2}})"
     rf"|(?P<words>(?!(?<=no )one|one of\b)(?:{_TO_99}|a(?= {_SCALE}))"
     rf"(?: {_SCALE}(?: (?:and )?{_TO_99})?){{0,8}}))"
+    r"(?P<half> and a half(?! [mb]illion))?"
     rf"(?:[ \u00a0-]?(?P<unit>{'|'.join(_UNITS)}))?(?![^\W\u3040-\u9fff])",
     re.IGNORECASE,
 )
@@ -145,6 +146,8 @@ def _read(match: re.Match[str]) -> Quantity:
         value, step = float(digits) * scale, scale / 10 ** len(digits.partition(".")[2])
     else:
         value, step = _add_up(words), _SCALES.get(words[-1], 1)
+    if match["half"]:
+        value, step = value + step / 2, step / 10
     spelling = match["currency"] or match["unit"] or ""
     units = (
         unit for form, unit in _UNITS.items() if re.fullmatch(f"(?i) (?:{form})", f" {spelling}")

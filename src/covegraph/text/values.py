@@ -16,10 +16,11 @@ Kind = Literal["date", "number", "name", "phrase"]
 _NEGATION = re.compile(
     r"(?:\b(?:[Nn]ot(?! only| just)|NOT|never|Never(?= [a-z])|[Nn]either|nor|no(?= \w)"
     r"|rather than|instead of|other than|except|unlike)|n['’]t)\b"
-    r"(?P<scope>.*?)(?=[,;.!?](?:\s(?!\d)|$)|\bbut\b|$)",
+    r"(?P<scope>(?: (?:born )?in [A-Z][\w ]{0,40}, (?=[A-Z]))?.*?)"  # not in Paris, France
+    r"(?=[,;.!?](?:\s(?!\d)|$)|\bbut\b|$)",
     re.MULTILINE,
 )
-_DENIES_SUBJECT = re.compile(r"(?:\b(?:is|was|are|were|did|does|has|had) ?)$")
+_AUXILIARY = re.compile(r"\b(?:is|was|are|were|did|does|has|had) ?$")
 _DOUBT = re.compile(
     r"(?:\bnot|n['’]t|cannot) (?:know|sure|certain|say|tell|have|find|mention)|\bno information"
     r"|\b(?:unknown|unclear|unsure|sorry|either)\b|[^,] or ",
@@ -51,9 +52,9 @@ def compare(claimed: str, answer: str) -> Agreement:
     result = _compare(claimed, blank(answer, [denial.span() for denial in denials]))
     if result == "agree":
         # "Paris is not the capital" names Paris without affirming it.
-        before = (answer[max(0, denial.start() - 6) : denial.start()] for denial in denials)
-        opens = _compare(claimed, answer[: denials[0].start()]) == "agree" if denials else False
-        return "unknown" if opens and any(map(_DENIES_SUBJECT.search, before)) else "agree"
+        clause = re.split(r"[;.] | but ", answer[: denials[0].start()])[-1] if denials else ""
+        denies = _AUXILIARY.search(clause) and _compare(claimed, clause) == "agree"
+        return "unknown" if denies else "agree"
     denied = " | ".join(denial["scope"] for denial in denials)
     return "differ" if denials and _compare(claimed, denied) == "agree" else result
 
