@@ -1,6 +1,8 @@
 """The ways in which one attempt can fail, sorted by what to do next."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from covegraph.errors import CoveError, ModelError, ModelSetupError
 
@@ -31,9 +33,9 @@ class NotFound(ModelSetupError):
     """There is no such route or model."""
 
 
-_TOO_LONG = re.compile(
-    r"context.(length|size|window)|must have less than|`inputs` tokens \+|too (long|large)", re.I
-)
+def is_too_long(message: str) -> bool:
+    signs = r"context.(length|size|window)|must have less than|`inputs` tokens \+|too (long|large)"
+    return bool(re.search(signs, message, re.IGNORECASE))
 
 
 def from_status(status: int, text: str) -> CoveError:
@@ -54,4 +56,13 @@ def from_status(status: int, text: str) -> CoveError:
         return ModelSetupError(f"the server redirects (HTTP {status}). Give the final address.")
     if status in (404, 405):
         return NotFound(f"no such route or model ({said}). Check the address and the name.")
-    return TooLong(said) if status == 413 or _TOO_LONG.search(text) else Refused(said)
+    return TooLong(said) if status == 413 or is_too_long(text) else Refused(said)
+
+
+@contextmanager
+def reading_reply() -> Iterator[None]:
+    """A reply of the wrong shape is a fault like any other."""
+    try:
+        yield
+    except (ValueError, LookupError, TypeError, AttributeError) as error:
+        raise Fault(f"the reply is malformed: {type(error).__name__}") from None

@@ -11,14 +11,22 @@ from urllib.request import getproxies, proxy_bypass
 
 import aiohttp
 
-from covegraph.models.failures import Fault, Unreachable, from_status
+from covegraph.models.failures import Fault, Unreachable, from_status, reading_reply
 from covegraph.models.loop import per_process, run_sync
 
 CONNECT_SECONDS = 2.0
 
 
-async def fetch(url: str, headers: Mapping[str, str], body: object = None) -> tuple[Any, int]:
-    """GET, or POST if there is a body. Returns the JSON and TGI's count of prompt tokens."""
+async def fetch_json(url: str, headers: Mapping[str, str], body: object = None) -> Any:
+    data, _ = await fetch(url, headers, body)
+    with reading_reply():
+        return json.loads(data)
+
+
+async def fetch(
+    url: str, headers: Mapping[str, str], body: object = None
+) -> tuple[bytes, Mapping[str, str]]:
+    """GET, or POST if there is a body. Returns the reply's body and headers."""
     try:
         async with per_process(aiohttp.ClientSession, _session).request(
             "GET" if body is None else "POST",
@@ -38,10 +46,7 @@ async def fetch(url: str, headers: Mapping[str, str], body: object = None) -> tu
         if isinstance(failure, Fault) and response.headers.get("Retry-After", "").isdecimal():
             failure.retry_after = float(response.headers["Retry-After"])
         raise failure
-    try:
-        return json.loads(data), int(response.headers.get("x-prompt-tokens", 0))
-    except ValueError:
-        raise Fault("the reply is not JSON") from None
+    return data, response.headers
 
 
 def _session() -> aiohttp.ClientSession:

@@ -11,7 +11,7 @@ from typing import Any
 from covegraph.models.base import Prompt, Reply, Request
 from covegraph.models.cache import cache_folder
 from covegraph.models.failures import TooLong
-from covegraph.models.http import fetch
+from covegraph.models.http import fetch_json
 from covegraph.models.loop import per_process, run_async
 from covegraph.models.names import Settings
 from covegraph.models.replies import THINK, TOP_TOKENS, read_logprobs
@@ -52,7 +52,7 @@ class Engine:
         self._worker = worker
 
     async def post(self, route: str, body: object = None) -> Any:
-        return (await fetch(self.url + route, {"Authorization": f"Bearer {self.key}"}, body))[0]
+        return await fetch_json(self.url + route, {"Authorization": f"Bearer {self.key}"}, body)
 
     async def render(self, prompt: Prompt) -> tuple[str, list[int]]:
         text = prompt.text()

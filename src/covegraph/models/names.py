@@ -18,7 +18,7 @@ _BACK_ENDS = {
     "local": ("local", "LocalModel"),
     "tgi": ("tgi", "TgiModel"),
     "openai": ("openai", "OpenAIModel"),
-    "hf": ("huggingface", "HostedModel"),
+    "hf": ("adapters", "hosted"),
 }
 _FORMS = "local:, local:REPO_OR_FILE, tgi:URL, openai:URL, openai:NAME@URL or hf:REPO"
 
@@ -32,19 +32,20 @@ class Settings:
     url: str = ""  # without the login
     key: str | None = field(default=None, repr=False)
     login: str = field(default="", repr=False)  # user:password, from the URL
+    extra_headers: tuple[tuple[str, str], ...] = field(default=(), repr=False)
     mode: str | None = None
     concurrency: int | None = None
     timeout: float | None = None
 
     def headers(self) -> dict[str, str]:
+        headers = {"authorization": f"Bearer {self.key}"} if self.key else {}
         if self.login:
-            return {"Authorization": f"Basic {base64.b64encode(self.login.encode()).decode()}"}
-        return {"Authorization": f"Bearer {self.key}"} if self.key else {}
+            headers["authorization"] = f"Basic {base64.b64encode(self.login.encode()).decode()}"
+        return headers | {name.lower(): value for name, value in self.extra_headers}
 
     def secrets(self) -> list[str]:
-        sent = [value.partition(" ")[2] for value in self.headers().values()]
-        # Hiding a placeholder such as "x" would garble the message.
-        return [text for text in [*sent, self.login.rpartition(":")[2]] if len(text) > 3]
+        sent = [value.rpartition(" ")[2] for value in self.headers().values()]
+        return [*sent, self.key or "", self.login.rpartition(":")[2]]
 
 
 def connect(
@@ -66,10 +67,10 @@ def connect(
     given = {"mode": mode, "concurrency": concurrency, "timeout": timeout}
     options = {name: str(value) for name, value in given.items() if value is not None}
     if model is not None and not isinstance(model, str):
-        from covegraph.models.langchain import adapt
+        from covegraph.models.adapters import adapt
 
-        return adapt(model, _with_options(Settings("langchain"), options))
-    settings, written = _parse(model or os.environ.get("COVE_MODEL") or "local:")
+        return adapt(model, _with_options(Settings("langchain", key=key), options))
+    settings, written = parse_name(model or os.environ.get("COVE_MODEL") or "local:")
     if key is None and role is not None:
         key = os.environ.get(f"COVE_{role.upper()}_API_KEY" if role else "COVE_API_KEY")
     if key and settings.kind != "local":
@@ -90,7 +91,7 @@ def open_model(settings: Settings) -> Model:
     return _opened[settings]
 
 
-def _parse(text: str) -> tuple[Settings, dict[str, str]]:
+def parse_name(text: str) -> tuple[Settings, dict[str, str]]:
     """Errors do not repeat the text, which may hold a password."""
     kind, colon, rest = text.strip().partition(":")
     if kind not in _BACK_ENDS:

@@ -5,28 +5,15 @@ from urllib.parse import urlsplit
 
 from covegraph.errors import ModelSetupError
 from covegraph.models.base import Reply, Request
-from covegraph.models.failures import NotFound, TooLong
-from covegraph.models.http import fetch
+from covegraph.models.failures import NotFound, TooLong, reading_reply
+from covegraph.models.http import fetch_json
 from covegraph.models.names import Settings
-from covegraph.models.replies import TOP_TOKENS, read_choice
-from covegraph.models.served import ServedModel, reading_reply
+from covegraph.models.replies import openai_options, read_choice
+from covegraph.models.served import ServedModel
 
 # Servers that complete raw text as it is given, and the calls that they take at once.
 _RAW_SERVERS = {"llamacpp": 4, "vllm": 128, "sglang": 128}
 _OLLAMA_SMALLEST_CONTEXT = 2048
-
-
-def openai_options(request: Request) -> dict[str, Any]:
-    """Decoding settings under OpenAI's names. None means unset."""
-    wanted, chat = request.logprobs, request.prompt.chat
-    return {
-        "max_tokens": request.max_tokens,
-        "temperature": request.temperature,
-        "seed": request.sample if request.temperature else None,
-        "stop": list(request.stop[:4]) or None,
-        "logprobs": (True if chat else TOP_TOKENS) if wanted else None,
-        "top_logprobs": TOP_TOKENS if wanted and chat else None,
-    }
 
 
 class OpenAIModel(ServedModel):
@@ -55,7 +42,7 @@ class OpenAIModel(ServedModel):
         self._weights = f"{self._base} {self._model} {card.get('root')} {card.get('meta')}"
 
     async def _list_models(self) -> dict[str, Any]:
-        listing, _ = await fetch(f"{self._base}/models", self.settings.headers())
+        listing = await fetch_json(f"{self._base}/models", self.settings.headers())
         with reading_reply():
             cards = listing if isinstance(listing, list) else listing.get("data") or []
             return {card["id"]: card for card in cards}
@@ -67,7 +54,7 @@ class OpenAIModel(ServedModel):
 
         async def post(options: dict[str, Any]) -> Reply:
             body = {"model": self._model, **given, **options}
-            answer, _ = await fetch(f"{self._base}/{route}", self.settings.headers(), body)
+            answer = await fetch_json(f"{self._base}/{route}", self.settings.headers(), body)
             with reading_reply():
                 reply = read_choice(answer, prompt.chat)
                 if answer.get("system_fingerprint") == "fp_ollama":
@@ -83,7 +70,7 @@ class OpenAIModel(ServedModel):
         if needed < _OLLAMA_SMALLEST_CONTEXT:
             return
         try:
-            loaded, _ = await fetch(f"{self._server}/api/ps", self.settings.headers())
+            loaded = await fetch_json(f"{self._server}/api/ps", self.settings.headers())
         except NotFound:
             return
         for model in loaded["models"]:

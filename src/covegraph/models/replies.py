@@ -1,13 +1,26 @@
-"""Reading servers' replies, and trimming them to the answer itself."""
+"""OpenAI's request and reply formats, and trimming any reply to the answer itself."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from covegraph.models.base import Reply, Token
+from covegraph.models.base import Reply, Request, Token
 
 TOP_TOKENS = 5
 THINK, END_THINK = "<think>", "</think>"
+
+
+def openai_options(request: Request) -> dict[str, Any]:
+    """Decoding settings under OpenAI's names. None means unset."""
+    wanted, chat = request.logprobs, request.prompt.chat
+    return {
+        "max_tokens": request.max_tokens,
+        "temperature": request.temperature,
+        "seed": request.sample if request.temperature else None,
+        "stop": list(request.stop[:4]) or None,
+        "logprobs": (True if chat else TOP_TOKENS) if wanted else None,
+        "top_logprobs": TOP_TOKENS if wanted and chat else None,
+    }
 
 
 def read_choice(body: Mapping[str, Any], chat: bool) -> Reply:

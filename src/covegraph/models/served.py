@@ -10,7 +10,7 @@ from typing import Any, Self
 
 from covegraph.errors import ModelError, ModelSetupError
 from covegraph.models.base import Model, Reply, Request
-from covegraph.models.failures import Fault, Refused, TooLong
+from covegraph.models.failures import Refused, TooLong
 from covegraph.models.gate import Gate
 from covegraph.models.loop import per_process, run_async
 from covegraph.models.names import Settings, open_model
@@ -32,6 +32,7 @@ class ServedModel(Model):
         self.name = self._weights = name
         self.timeout = settings.timeout or self.timeout
         self._server = server
+        self._secrets = settings.secrets()
         self._met = False
         self._thinks = False
         self._rejected: set[str] = set()
@@ -154,19 +155,11 @@ class ServedModel(Model):
         except (ModelError, ModelSetupError) as error:
             kind = ModelError if isinstance(error, ModelError) else ModelSetupError
             message = str(error)
-            for secret in self.settings.secrets():
-                message = message.replace(secret, "***")
+            for secret in self._secrets:
+                if len(secret) > 3:  # hiding a placeholder such as "x" would garble the message
+                    message = message.replace(secret, "***")
             if len(message) > 500:
                 message = f"{message[:350]} ... {message[-120:]}"
         else:
             return
         raise kind(f"{self.name}: {message}")  # out here, the original is not attached
-
-
-@contextmanager
-def reading_reply() -> Iterator[None]:
-    """A reply of the wrong shape is a fault like any other."""
-    try:
-        yield
-    except (ValueError, LookupError, TypeError, AttributeError) as error:
-        raise Fault(f"the reply is malformed: {type(error).__name__}") from None

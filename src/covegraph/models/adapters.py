@@ -1,0 +1,117 @@
+"""Choosing how to drive a LangChain model. langchain-huggingface's need more than `ainvoke`."""
+
+import os
+import sys
+from dataclasses import replace
+from typing import Any
+from weakref import WeakValueDictionary
+
+from langchain_core.runnables import Runnable
+
+from covegraph.errors import InputError
+from covegraph.models.base import Model
+from covegraph.models.langchain import LangChainModel
+from covegraph.models.names import Settings, open_model, parse_name
+
+# An adapter keeps its model alive, so the id stays valid for as long as the entry does.
+_adapted: WeakValueDictionary[tuple[int, Settings], Model] = WeakValueDictionary()
+
+
+def adapt(model: Any, settings: Settings) -> Model:
+    if not isinstance(model, Runnable):
+        raise InputError(
+            f"A {type(model).__name__} is not a model. Pass a name such as 'local:', "
+            "a LangChain model, or a covegraph.models.Model."
+        )
+    return _adapted.get((id(model), settings)) or _adapted.setdefault(
+        (id(model), settings), _choose(model, settings)
+    )
+
+
+def hosted(settings: Settings) -> Model:
+    """`hf:REPO`, on Hugging Face's inference providers."""
+    if "/" not in settings.model or "://" in settings.model:
+        raise InputError("'hf:' needs a Hub model, as in hf:meta-llama/Llama-3.1-8B-Instruct")
+    try:
+        from langchain_huggingface import ChatHuggingFace, HuggingFaceEndpoint
+    except ImportError:
+        raise InputError("'hf:' needs an extra: pip install 'covegraph[huggingface]'") from None
+    key = settings.key or os.environ.get("HF_TOKEN")
+    endpoint = HuggingFaceEndpoint(model=settings.model, huggingfacehub_api_token=key)
+    model = endpoint if settings.mode == "raw" else ChatHuggingFace(llm=endpoint)
+    return HostedModel(model, settings)
+
+
+class HostedModel(LangChainModel):
+    """A `HuggingFaceEndpoint` that names a Hub model, alone or inside a `ChatHuggingFace`."""
+
+    def __init__(self, model: Any, settings: Settings) -> None:
+        from huggingface_hub import AsyncInferenceClient
+
+        super().__init__(model, settings)
+        endpoint = getattr(model, "llm", model)
+        self.name = self._weights = f"hf:{endpoint.model}"
+        # A client serves one event loop only, so this one is ours and stays on ours.
+        theirs = endpoint.async_client
+        ours = AsyncInferenceClient(
+            theirs.model, provider=theirs.provider, token=theirs.token, headers=theirs.headers
+        )
+        self._secrets.append(theirs.token or "")
+        self._on_callers_loop = False
+        endpoint = endpoint.model_copy(update={"async_client": ours, "streaming": False})
+        changes = {"llm": endpoint, "streaming": False, "stop": None}
+        self._runnable = model.model_copy(update=changes) if self.chat else endpoint
+
+    def _configure(self, options: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
+        """These models ignore some of their own fields, and take the same per call."""
+        model, _ = super()._configure({})
+        if self.chat:
+            return model, options
+        return model, {
+            "max_new_tokens": options.get("max_tokens"),
+            "temperature": options.get("temperature") or None,
+            "do_sample": bool(options.get("temperature")),
+            "seed": options.get("seed"),
+            "top_p": None,
+            "typical_p": None,
+            "top_k": None,
+        }
+
+
+def _choose(model: Any, settings: Settings) -> Model:
+    huggingface = sys.modules.get("langchain_huggingface")
+    if huggingface is None:
+        return LangChainModel(model, settings)
+    inner = model
+    if isinstance(model, huggingface.ChatHuggingFace):
+        inner, settings = model.llm, replace(settings, mode=settings.mode or "chat")
+    if isinstance(inner, huggingface.HuggingFacePipeline):
+        from covegraph.models.pipeline import PipelineModel
+
+        return PipelineModel(inner, settings)
+    if not isinstance(inner, huggingface.HuggingFaceEndpoint):
+        return LangChainModel(model, settings)
+    if inner.model.startswith(("http://", "https://")):
+        return _as_tgi(inner, settings)
+    return HostedModel(model, settings)
+
+
+def _as_tgi(endpoint: Any, settings: Settings) -> Model:
+    """Only the address and key are used: as it stands, it samples and loses the logprobs."""
+    address, _ = parse_name(f"tgi:{endpoint.model}")
+    key = settings.key
+    if "huggingfacehub_api_token" in endpoint.model_fields_set:
+        key = key or endpoint.huggingfacehub_api_token
+    if address.url.split("/")[2].endswith((".huggingface.cloud", ".huggingface.co")):
+        key = key or endpoint.async_client.token
+    return open_model(
+        replace(
+            settings,
+            kind="tgi",
+            url=address.url,
+            login=address.login,
+            key=key,
+            extra_headers=tuple(endpoint.async_client.headers.items()),
+            timeout=settings.timeout or endpoint.timeout,
+        )
+    )
