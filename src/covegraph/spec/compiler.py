@@ -17,6 +17,7 @@ from covegraph.spec.checking import Checked, check
 from covegraph.spec.ends import first_frame, result
 from covegraph.spec.level import WIDE, Builder, Compiled, Level, both_ways
 from covegraph.spec.outline import Loaded, remember
+from covegraph.spec.piped import pipeable
 from covegraph.spec.state import BranchState, RunInputs, RunOutputs
 from covegraph.spec.step import Resources
 
@@ -59,7 +60,7 @@ def load(
     resources = Resources(checked.packs, models, retriever, checked.graph.settings)
     builder = _build(checked, resources)
     remember(builder, Loaded(checked, models))
-    return builder.compile(checkpointer, name=checked.graph.name).with_config(WIDE)
+    return pipeable(builder.compile(checkpointer, name=checked.graph.name)).with_config(WIDE)
 
 
 def _build(checked: Checked, resources: Resources) -> Builder:
