@@ -11,9 +11,17 @@ from langgraph.constants import TAG_NOSTREAM
 from covegraph.models import Model, Reply, Request
 
 
+def is_heard(config: RunnableConfig) -> bool:
+    """Whether anything listens to a node. Events are costly to make, even for nobody."""
+    callbacks = config.get("callbacks")
+    return bool(callbacks.handlers if isinstance(callbacks, BaseCallbackManager) else callbacks)
+
+
 async def complete_with_callbacks(
     model: Model, request: Request, config: RunnableConfig, where: dict[str, Any]
 ) -> Reply:
+    if not is_heard(config):
+        return await model.complete(request)
     # Reported as a plain LLM call, which LangGraph keeps out of a host's message stream.
     manager = get_async_callback_manager_for_config(config)
     manager.add_metadata({**where, "ls_model_name": model.name}, inherit=False)

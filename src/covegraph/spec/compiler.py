@@ -7,18 +7,19 @@ from typing import Any
 from langchain_core.retrievers import BaseRetriever
 from langgraph.constants import END, START
 from langgraph.graph import StateGraph
-from langgraph.types import Checkpointer, Command
+from langgraph.types import Checkpointer
 
 from covegraph.errors import InputError
 from covegraph.evidence import as_retriever
 from covegraph.models import connect
 from covegraph.results import Result
+from covegraph.spec.both_ways import BothWays
 from covegraph.spec.checking import Checked, check
 from covegraph.spec.ends import first_frame, result
-from covegraph.spec.level import WIDE, Builder, Compiled, Level, both_ways
+from covegraph.spec.level import STEPS, Level
 from covegraph.spec.outline import Loaded, remember
 from covegraph.spec.piped import pipeable
-from covegraph.spec.state import BranchState, RunInputs, RunOutputs
+from covegraph.spec.state import Builder, Compiled, LevelState, RunInputs, RunOutputs
 from covegraph.spec.step import Resources
 
 Evidence = str | Path | Sequence[str | Path] | BaseRetriever
@@ -58,29 +59,25 @@ def load(
     }
     retriever = as_retriever(evidence) if evidence else None
     resources = Resources(checked.packs, models, retriever, checked.graph.settings)
-    builder = _build(checked, resources)
-    remember(builder, Loaded(checked, models))
-    return pipeable(builder.compile(checkpointer, name=checked.graph.name)).with_config(WIDE)
+    compiled = _compile(checked, resources, checkpointer)
+    remember(compiled.builder, Loaded(checked, models))
+    return pipeable(compiled).with_config(STEPS)
 
 
-def _build(checked: Checked, resources: Resources) -> Builder:
+def _compile(checked: Checked, resources: Resources, checkpointer: Checkpointer) -> Compiled:
     graph = checked.graph
     level = Level(graph.entries, resources, checked.reads, exit="_finish")
-    first = graph.entries[0].name
 
-    async def begin(inputs: RunInputs, _: object) -> Command[str]:
-        frame = first_frame(inputs, graph, checked.packs)
-        return Command(update={"cove_frame": frame}, goto=level.enter(first, frame))
+    async def begin(inputs: RunInputs, _: object) -> LevelState:
+        return {"cove_frame": first_frame(inputs, graph, checked.packs)}
 
-    async def finish(state: BranchState, _: object) -> Result:
+    async def finish(state: LevelState, _: object) -> Result:
         return result(state["cove_frame"], graph)
 
-    builder: Builder = StateGraph(BranchState, input_schema=RunInputs, output_schema=RunOutputs)
-    builder.add_node(
-        "_begin", both_ways(begin), input_schema=RunInputs, destinations=level.destinations([first])
-    )
-    level.add_to(builder)
-    builder.add_node("_finish", both_ways(finish))
+    builder: Builder = StateGraph(LevelState, input_schema=RunInputs, output_schema=RunOutputs)
+    builder.add_node("_begin", BothWays(begin), input_schema=RunInputs)
+    builder.add_node("_finish", BothWays(finish))
     builder.add_edge(START, "_begin")
+    builder.add_edge("_begin", graph.entries[0].name)
     builder.add_edge("_finish", END)
-    return builder
+    return level.compile(builder, graph.name, checkpointer)

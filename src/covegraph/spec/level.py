@@ -1,47 +1,34 @@
 """Compiles sibling nodes into LangGraph nodes. A map's sub-graph is another level."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Mapping
 from contextvars import Context
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
 from langchain_core.runnables import RunnableConfig
-from langgraph._internal._runnable import RunnableCallable
+from langchain_core.runnables.config import var_child_runnable_config
 from langgraph.constants import END as LANGGRAPH_END
 from langgraph.constants import START
 from langgraph.graph import StateGraph
-from langgraph.graph.state import CompiledStateGraph
-from langgraph.types import Command, Send
+from langgraph.types import Checkpointer, Command
 
 from covegraph import limits
 from covegraph.errors import LimitError, ModelError
-from covegraph.models.loop import run_sync
+from covegraph.results import Usage
+from covegraph.spec.both_ways import BothWays
 from covegraph.spec.callbacks import blind_config
 from covegraph.spec.graph_file import Entry
-from covegraph.spec.node import END, Fanout, Node
+from covegraph.spec.node import END, Fanout
+from covegraph.spec.parallel import Parallel
 from covegraph.spec.routes import routes
-from covegraph.spec.state import BranchState, Frame, new_frame, total, with_draft
+from covegraph.spec.state import Builder, Frame, LevelState, new_frame, total, with_draft
+from covegraph.spec.state import Compiled as Compiled
 from covegraph.spec.step import Resources, Step
 
-Builder = StateGraph[Any, Any, Any, Any]
-Compiled = CompiledStateGraph[Any, Any, Any, Any]
-
-# LangGraph would give `invoke` a few threads only, and a graph in a pipe 25 steps.
-WIDE: RunnableConfig = {"max_concurrency": 160, "recursion_limit": 100_000}
-
-
-def both_ways(function: Callable[[Any, RunnableConfig], Awaitable[Any]]) -> RunnableCallable:
-    """An async function as a node that `invoke` can call too."""
-
-    async def awaited(state: Any, config: RunnableConfig) -> Any:
-        return await function(state, config)
-
-    def blocking(state: Any, config: RunnableConfig) -> Any:
-        return run_sync(awaited(state, config))
-
-    return RunnableCallable(blocking, awaited, trace=False)
+# LangChain would give a graph in a pipe 25 steps. Loops have their own bounds.
+STEPS: RunnableConfig = {"recursion_limit": 100_000}
 
 
 @dataclass
@@ -49,51 +36,60 @@ class Level:
     entries: list[Entry]
     resources: Resources
     reads: Mapping[str, set[str]]
-    exit: str  # the LangGraph node that follows the last one
+    exit: str = LANGGRAPH_END  # the LangGraph node that follows the last one
     blind: bool = False
 
     def __post_init__(self) -> None:
         self.routes = routes(self.entries)
-        self.by_name = {entry.name: entry for entry in self.entries}
+        self.maps = {
+            entry.name: Branches(self, entry, entry.node)
+            for entry in self.entries
+            if isinstance(entry.node, Fanout)
+        }
 
-    def add_to(self, builder: Builder) -> None:
+    def compile(self, builder: Builder, name: str, checkpointer: Checkpointer = None) -> Compiled:
+        """Adds the nodes to a builder that already leads to the first one."""
         for entry in self.entries:
             builder.add_node(
                 entry.name,
-                both_ways(partial(self._run, entry)),
-                input_schema=BranchState,
-                destinations=self.destinations([b.to for b in self.routes[entry.name]]),
+                BothWays(partial(self._node, entry)),
+                input_schema=LevelState,
+                destinations=tuple(self._target(branch.to) for branch in self.routes[entry.name]),
             )
-            if isinstance(entry.node, Fanout):
-                builder.add_node(_each(entry), self._branch_node(entry, entry.node))
-                builder.add_edge(_each(entry), entry.name)
+        graph = builder.compile(checkpointer, name=name)
+        for key, branches in self.maps.items():
+            graph.nodes[key].subgraphs = [branches.parallel.graph]  # for `xray` and `get_state`
+        return graph
 
-    def destinations(self, names: list[str]) -> tuple[str, ...]:
-        """The LangGraph nodes that `enter` can lead to, for drawing."""
-        found = [self.exit if name == END else name for name in names]
-        return (*found, *(_each(e) for e in self.entries if e.name in names and e.children))
+    async def run(self, entry: Entry, frame: Frame, config: RunnableConfig) -> tuple[Frame, str]:
+        """Runs one node. Returns the frame after it, and the node that follows."""
+        frame = frame.copy()
+        step = self._step(entry, frame, config)
+        try:
+            value = await self._value(entry, step, frame)
+        except ModelError as error:
+            if not frame["branch"]:
+                raise
+            step.problem(str(error))
+            written, following = {"note": str(error)}, END
+        else:
+            written = with_draft({}, value) if entry.path == "draft" else {entry.name: value}
+            step.variables |= written
+            following = self._follow(entry, step, frame)
+        if entry.path == "draft":
+            await step.report("draft", written["draft"])
+        for problem in step.problems:
+            await step.report("problem", problem)
+        frame["variables"] = frame["variables"] | written
+        _charge(frame, step.usage, step.problems)
+        return frame, following
 
-    def enter(self, name: str, frame: Frame) -> str | list[Send]:
-        """Where LangGraph goes to run a node. A map starts with its branches, if it has any."""
-        if name == END:
-            return self.exit
-        entry = self.by_name[name]
-        step = self._step(entry, frame, {})
-        if not isinstance(node := entry.node, Fanout) or _skipped(node, step):
-            return name
-        branches = node.branches(step)
-        if len(branches) > limits.CLAIMS:
-            raise LimitError(
-                f"Node '{entry.path}' has {len(branches):,} items, over the limit of "
-                f"{limits.CLAIMS:,}. Split the text."
-            )
-        shared = {} if node.blind else step.variables
-        budget = frame["budget"] // max(len(branches), 1)
-        frames = [
-            new_frame(frame["task"], shared | own, [*frame["branch"], index], budget)
-            for index, own in enumerate(branches)
-        ]
-        return [Send(_each(entry), {"cove_frame": frame}) for frame in frames] or name
+    async def _node(self, entry: Entry, state: LevelState, config: RunnableConfig) -> Command[str]:
+        frame, following = await self.run(entry, state["cove_frame"], config)
+        return Command(update={"cove_frame": frame}, goto=self._target(following))
+
+    def _target(self, name: str) -> str:
+        return self.exit if name == END else name
 
     def _step(self, entry: Entry, frame: Frame, config: RunnableConfig) -> Step:
         known = frame["variables"]
@@ -109,43 +105,16 @@ class Level:
             budget=frame["budget"],
         )
 
-    async def _run(self, entry: Entry, state: BranchState, config: RunnableConfig) -> Command[str]:
-        frame = state["cove_frame"].copy()
-        step = self._step(entry, frame, config)
-        branches = state.get("cove_branches", [])
-        try:
-            value = await self._value(entry, step, frame, branches)
-        except ModelError as error:
-            if not frame["branch"]:
-                raise
-            step.problem(str(error))
-            written, following = {"note": str(error)}, END
-        else:
-            written = with_draft({}, value) if entry.path == "draft" else {entry.name: value}
-            step.variables |= written
-            following = self._follow(entry, step, frame)
-        if entry.path == "draft":
-            await step.report("draft", written["draft"])
-        for problem in step.problems:
-            await step.report("problem", problem)
-        spent = total([step.usage, *(branch["usage"] for branch in branches)])
-        frame["variables"] = frame["variables"] | written
-        frame["budget"] -= spent["calls"]
-        frame["usage"] = total([frame["usage"], spent])
-        below = [problem for branch in branches for problem in branch["problems"]]
-        frame["problems"] = list(dict.fromkeys([*frame["problems"], *below, *step.problems]))
-        return Command(update={"cove_frame": frame}, goto=self.enter(following, frame))
-
-    async def _value(self, entry: Entry, step: Step, frame: Frame, branches: Any) -> Any:
+    async def _value(self, entry: Entry, step: Step, frame: Frame) -> Any:
         node = entry.node
         assert node
         if entry.path == "draft" and "draft" in frame["variables"] and not frame["taken"]:
             return frame["variables"]["draft"]
-        if _skipped(node, step):
+        if node.when is not None and not step.evaluate(node.when):
             return step.evaluate(node.otherwise)
         await step.report("visit", entry.path)
-        if isinstance(node, Fanout):
-            return node.gather(step, [branch["variables"] for branch in branches])
+        if entry.name in self.maps:
+            return await self.maps[entry.name].run(step, frame)
         value = await node.run(step)
         if entry.path == "draft" and not (isinstance(value, str) and value.strip()):
             raise ModelError("The draft came out empty. Reword the query, or try another model.")
@@ -162,52 +131,74 @@ class Level:
                 return branch.to
         return last.to
 
-    def _branch_node(self, entry: Entry, node: Fanout) -> RunnableCallable:
-        level = Level(
-            entry.children, self.resources, self.reads, LANGGRAPH_END, self.blind or node.blind
+
+class Branches:
+    """A map's sub-graph, run once for each item."""
+
+    def __init__(self, parent: Level, entry: Entry, node: Fanout) -> None:
+        self.node = node
+        self.level = Level(
+            entry.children, parent.resources, parent.reads, blind=parent.blind or node.blind
         )
-        graph = level._compile(entry.path)
+        self.reads = {name for child in entry.children for name in parent.reads[child.path]}
+        builder: Builder = StateGraph(LevelState)
+        builder.add_edge(START, entry.children[0].name)
+        self.graph = self.level.compile(builder, entry.path)
+        self.parallel = Parallel(entry.path, self._branch)
+        self.parallel.graph.nodes["each"].subgraphs = [self.graph]
 
-        def finished(state: BranchState) -> dict[str, Frame]:
-            frame = state["cove_frame"].copy()
-            names = [*level.by_name, *frame["variables"].keys() & {"note"}]
-            frame["variables"] = {name: frame["variables"].get(name) for name in names}
-            return {"cove_branches": frame}
+    async def run(self, step: Step, frame: Frame) -> Any:
+        """The map's value. What its branches spent is charged to `frame`."""
+        frames = self._frames(step, frame)
+        if len(frames) == 1 and self.node.blind:  # nothing to run beside it, or to resume inside it
+            frames = [await self._branch(frames[0], step.config)]
+        elif frames:
+            frames = await self.parallel.run(frames, step.config)
+        problems = [problem for done in frames for problem in done["problems"]]
+        _charge(frame, total(done["usage"] for done in frames), problems)
+        return self.node.gather(step, [done["variables"] for done in frames])
 
-        async def blind(state: BranchState, config: RunnableConfig) -> dict[str, Frame]:
-            # Only a fresh context cuts the routes to the parent's state and checkpointer.
-            isolated = graph.ainvoke(state, blind_config(config) | WIDE)
-            return finished(await asyncio.create_task(isolated, context=Context()))
-
-        async def sighted(state: BranchState, config: RunnableConfig) -> dict[str, Frame]:
-            return finished(await graph.ainvoke(state, config | WIDE))
-
-        def sighted_blocking(state: BranchState, config: RunnableConfig) -> dict[str, Frame]:
-            # Stays on the caller's side, because a checkpointer may have no async methods.
-            return finished(graph.invoke(state, config | WIDE))
-
-        if node.blind:
-            return both_ways(blind)
-        return RunnableCallable(sighted_blocking, sighted, trace=False)
-
-    def _compile(self, name: str) -> Compiled:
-        builder: Builder = StateGraph(BranchState)
-        self.add_to(builder)
-        first = self.entries[0]
-        if first.children:
-            builder.add_conditional_edges(
-                START,
-                lambda state: self.enter(first.name, state["cove_frame"]),
-                list(self.destinations([first.name])),
+    def _frames(self, step: Step, frame: Frame) -> list[Frame]:
+        branches = self.node.branches(step)
+        if len(branches) > limits.CLAIMS:
+            raise LimitError(
+                f"Node '{step.path}' has {len(branches):,} items, over the limit of "
+                f"{limits.CLAIMS:,}. Split the text."
             )
+        # Only what a branch reads, or each of its checkpoints would hold every item.
+        seen = set() if self.node.blind else self.reads & step.variables.keys()
+        shared = {name: step.variables[name] for name in seen}
+        budget = frame["budget"] // max(len(branches), 1)
+        return [
+            new_frame(frame["task"], shared | own, [*frame["branch"], index], budget)
+            for index, own in enumerate(branches)
+        ]
+
+    async def _branch(self, frame: Frame, config: RunnableConfig) -> Frame:
+        if self.node.blind:
+            # Only a fresh context cuts the routes to the parent's state and checkpointer.
+            isolated = self._blind(frame, blind_config(config))
+            frame = await asyncio.create_task(isolated, context=Context())
         else:
-            builder.add_edge(START, first.name)
-        return builder.compile(name=name)
+            frame = await self._through_graph(frame, config)
+        names = [*self.level.routes, *frame["variables"].keys() & {"note"}]
+        return {**frame, "variables": {name: frame["variables"].get(name) for name in names}}
+
+    async def _blind(self, frame: Frame, config: RunnableConfig) -> Frame:
+        first, *others = self.level.entries
+        if others or (first.node and first.node.next):
+            return await self._through_graph(frame, config)
+        # Most calls are made here, and a graph around one node would double their cost.
+        var_child_runnable_config.set(config)
+        return (await self.level.run(first, frame, config))[0]
+
+    async def _through_graph(self, frame: Frame, config: RunnableConfig) -> Frame:
+        state = await self.graph.ainvoke({"cove_frame": frame}, config | STEPS)
+        after: Frame = state["cove_frame"]
+        return after
 
 
-def _each(entry: Entry) -> str:
-    return f"{entry.name}.each"
-
-
-def _skipped(node: Node, step: Step) -> bool:
-    return node.when is not None and not step.evaluate(node.when)
+def _charge(frame: Frame, usage: Usage, problems: list[str]) -> None:
+    frame["budget"] -= usage["calls"]
+    frame["usage"] = total([frame["usage"], usage])
+    frame["problems"] = list(dict.fromkeys([*frame["problems"], *problems]))

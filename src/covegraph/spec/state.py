@@ -1,12 +1,16 @@
 """The LangGraph state of a run, and of each branch inside it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import Annotated, Any
 
-from langgraph.channels import EphemeralValue, Topic
+from langgraph.channels import EphemeralValue
+from langgraph.graph.state import CompiledStateGraph, StateGraph
 from typing_extensions import TypedDict
 
 from covegraph.results import Claim, Source, Span, Usage
+
+Builder = StateGraph[Any, Any, Any, Any]
+Compiled = CompiledStateGraph[Any, Any, Any, Any]
 
 
 class Frame(TypedDict):
@@ -21,10 +25,8 @@ class Frame(TypedDict):
     problems: list[str]
 
 
-class BranchState(TypedDict):
+class LevelState(TypedDict):
     cove_frame: Frame
-    # A topic holds one step's writes only, so nothing piles up over loops or a reused thread.
-    cove_branches: Annotated[Sequence[Frame], Topic(Frame)]
 
 
 class RunInputs(TypedDict, total=False):

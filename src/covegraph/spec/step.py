@@ -12,7 +12,7 @@ from covegraph import limits
 from covegraph.errors import LimitError
 from covegraph.models import Model, Reply, connect
 from covegraph.results import Usage
-from covegraph.spec.callbacks import complete_with_callbacks
+from covegraph.spec.callbacks import complete_with_callbacks, is_heard
 from covegraph.spec.pack import Pack
 from covegraph.spec.sandbox import evaluate
 
@@ -75,7 +75,8 @@ class Step:
 
     async def report(self, name: str, data: Any) -> None:
         """Tells the run's callbacks, as the custom event `cove_<name>`."""
-        await adispatch_custom_event(f"cove_{name}", data, config=self.config)
+        if is_heard(self.config):
+            await adispatch_custom_event(f"cove_{name}", data, config=self.config)
 
     def _model(self, name: str | None) -> Model:
         name = name or ("drafter" if self.path == "draft" else "verifier")
