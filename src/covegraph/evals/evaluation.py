@@ -76,10 +76,14 @@ async def evaluate(
         summary.curve = board.curves.get(summary.graph, summary.curve)
     if scoring == "facts" and not runner.evidence and any(v.retrieves for v in variants):
         board.notes.append("A graph that retrieves was given the judge's own reference.")
+    models = [model.name for model in (runner.model, runner.verifier) if model]
+    if scoring == "labels":  # nothing is drafted, so only the models that checked are named
+        traces = [o.trace for q in board.questions for o in q.outcomes.values() if o.trace]
+        models = list(dict.fromkeys(call.model for t in traces for call in t.calls)) or models
     return Report(
         created=datetime.now(UTC).isoformat(timespec="seconds"),
         data=str(data),
-        model=", ".join(model.name for model in (runner.model, runner.verifier) if model),
+        model=", ".join(models),
         scoring=scoring,
         headline=scorer.headline,
         notes=[*scorer.notes, *board.notes, SECONDS],

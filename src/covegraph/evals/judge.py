@@ -54,10 +54,11 @@ class Judge:
         trace = await record(
             self.graph, {"query": example.query, "draft": answer, "evidence": evidence}
         )
-        facts = trace.result["claims"] if trace.result else []
+        claims = trace.result["claims"] if trace.result else []
+        facts = {claim["text"]: claim["verdict"] for claim in claims}  # repeating one earns nothing
         outcome = score_facts(
-            [fact["text"] for fact in facts if fact["verdict"] == "consistent"],
-            [fact["text"] for fact in facts if fact["verdict"] != "consistent"],
+            [fact for fact, verdict in facts.items() if verdict == "consistent"],
+            [fact for fact, verdict in facts.items() if verdict != "consistent"],
             draft,
             [c["correction"] for c in result["claims"] if c["correction"]] if result else [],
         )

@@ -37,8 +37,9 @@ def word_overlap(example: Example) -> Outcome:
     parts = []
     for part, true in example.labels:
         share = len(_vocabulary(part) & known) / max(1, len(_vocabulary(part)))
-        parts.append(Labelled(text=part, true=true, confidence=share, flagged=share < UNKNOWN))
-    return _outcome(parts)
+        parts.append(Labelled(text=part, true=true, confidence=share, flagged=False))
+    # It ranks the parts and flags none, so it has only an AUC-PR.
+    return Outcome(labelled=parts, counts={"labelled": len(parts)})
 
 
 def _outcome(parts: list[Labelled]) -> Outcome:

@@ -1,0 +1,2 @@
+description: Splits sentences into atomic facts and judges them, for the factscore graph.
+unit: sentences

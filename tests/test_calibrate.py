@@ -1,0 +1,73 @@
+import json
+import random
+from pathlib import Path
+from statistics import fmean
+
+import pytest
+
+from covegraph.evals.bound import THRESHOLDS, candidates, choose, questions_needed
+from tests.test_eval import ROWS, cove, scores, server  # noqa: F401 (a fixture)
+
+with_server = pytest.mark.usefixtures("server")
+
+
+def question(draw):
+    """Many claims that are right or wrong together, the more often right the more confident."""
+    confidence = draw.random()
+    return [(confidence, draw.random() < confidence)] * draw.randint(1, 12)
+
+
+def test_the_guarantee_holds_when_the_claims_of_a_question_err_together():
+    draw, target, delta, broken, chose = random.Random(0), 0.71, 0.1, [], []
+    for _ in range(150):
+        chosen = choose(candidates([question(draw) for _ in range(250)], delta), target)
+        chose.append(chosen is not None)
+        broken.append(chosen is not None and (1 + chosen.threshold) / 2 < target)
+    assert fmean(broken) <= delta
+    assert fmean(chose) > 0.7
+
+
+def test_trying_many_thresholds_does_not_find_a_lucky_one():
+    draw, delta = random.Random(0), 0.1
+
+    def noise():
+        return [(draw.random(), draw.random() < 0.69)] * 10
+
+    lucky = [choose(candidates([noise() for _ in range(60)], delta), 0.7) for _ in range(150)]
+    assert fmean(chosen is not None for chosen in lucky) <= delta
+
+
+def test_a_flawless_record_is_bounded_exactly():
+    [bound] = {each.bound for each in candidates([[(1, True)] * 50] * 20, 0.1)}
+    assert bound == pytest.approx((0.1 / len(THRESHOLDS)) ** (1 / 20))
+    assert questions_needed(1, 0.79, 0.1) == 20
+
+
+@with_server
+def test_the_graph_that_it_writes_reaches_the_precision():
+    result = cove(
+        "calibrate --graph rated.yaml --precision 0.8 --out out/safe.yaml --json", ROWS * 12
+    )
+    assert json.loads(result.stdout)["chosen"]["threshold"] == 0.7
+    assert scores("--graph out/safe.yaml")["results"][0]["precision"] == 1
+
+
+@with_server
+def test_it_says_when_the_data_cannot_support_the_target():
+    result = cove("calibrate --graph rated.yaml --precision 0.8", ROWS, status=1)
+    assert "cannot support precision 0.8" in result.stdout
+    assert "label about 21 questions" in result.stdout
+    assert not Path("calibrated.yaml").exists()
+
+
+@with_server
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ("--graph factored", "has no 'threshold' setting"),
+        ("--graph rated.yaml --set threshold=0.5", "Leave it out"),
+        ("--out rated.yaml", "calibration did not write it"),
+    ],
+)
+def test_mistakes_are_refused(options, message):
+    assert message in cove(f"calibrate --precision 0.8 {options}", status=2).stderr
