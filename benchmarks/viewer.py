@@ -19,7 +19,7 @@ from covegraph.spec.outline import outline
 SIZE, TARGET_SECONDS = 500, 2.0
 EXAMPLES = "".join(f"Q: Example {n}? {'Some words. ' * 20}\nA: An answer.\n\n" for n in range(8))
 ABOUT = {"created": "2025-01-01T00:00:00Z", "model": "synthetic"}
-OUTLINE = outline(check("gated"))
+OUTLINE = outline(check("factored"))
 PAINTED = "new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))"
 
 
@@ -47,7 +47,9 @@ def run(size: int, first: int = 0) -> Trace:
     usage = {"calls": len(calls), "prompt_tokens": 0, "completion_tokens": 0}
     result = {"answer": answer, "draft": draft, "task": "longform", "claims": claims}
     result |= {"unchecked": [], "status": "complete", "usage": usage}
-    return Trace(**ABOUT, graph="gated", outline=OUTLINE, query="Who?", result=result, calls=calls)
+    return Trace(
+        **ABOUT, graph="factored", outline=OUTLINE, query="Who?", result=result, calls=calls
+    )
 
 
 def report(size: int) -> Report:

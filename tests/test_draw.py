@@ -52,6 +52,13 @@ def test_loops_branches_and_long_graphs_are_laid_out():
     assert_tidy(viewer.svg([*nodes, Outline(name="n25", kind="set", next=[""])]))
 
 
+def test_a_loop_leaves_the_nodes_in_their_listed_order():
+    routes = {"a": ["b", "d"], "b": ["c"], "c": ["d"], "d": ["b", ""]}
+    svg = viewer.svg([Outline(name=name, kind="set", next=to) for name, to in routes.items()])
+    found = dict(boxes(ElementTree.fromstring(svg)))
+    assert sorted(found, key=found.get) == list(routes)
+
+
 def test_mermaid_shows_maps_as_subgraphs_and_marks_the_blind_one():
     reply = Outline(name="end", kind="generate", next=[""])
     blind = Outline(name="ask", kind="map", next=["ask", ""], blind=True, sees=["q"], nodes=[reply])

@@ -1,13 +1,22 @@
 """The page, in real headless Chromium. Each test also fails on a script error or a request."""
 
+import asyncio
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from playwright.sync_api import expect, sync_playwright
 
-from covegraph import viewer
+from covegraph import load, record, viewer
+from covegraph.evals.evaluation import evaluate
 from covegraph.evals.report import Outcome, Question, Report, Summary
+from covegraph.evals.runner import Runner
+from covegraph.models import Model, Reply
+from covegraph.runs import store
 from covegraph.runs.trace import Call, Outline, Trace
+from covegraph.viewer.changes import changes
 
 pytestmark = pytest.mark.skipif(not shutil.which("chromium"), reason="needs chromium on PATH")
 
@@ -37,8 +46,8 @@ def visit(browser, tmp_path):
     page.on("console", lambda message: surprises.append(message.text))  # CSP refusals too
     page.on("request", lambda sent: sent.url == path.as_uri() or surprises.append(sent.url))
 
-    def visit(record):
-        path.write_text(record if isinstance(record, str) else viewer.html(record), "utf-8")
+    def visit(shown):
+        path.write_text(shown if isinstance(shown, str) else viewer.html(shown), "utf-8")
         page.goto(path.as_uri())
         return page
 
@@ -113,6 +122,58 @@ def report():
     )
 
 
+class Scripted(Model):
+    name = "scripted"
+
+    def __init__(self):
+        self.prompts = []
+
+    async def complete(self, request):
+        self.prompts.append(request.prompt.text())
+        return Reply(f"Curie was born in Paris, {BORN}\nCurie won two Nobel Prizes, {WON}")
+
+
+def saved(work):
+    """Do the work off Playwright's event loop, and pass its record through the store."""
+    with ThreadPoolExecutor() as thread:
+        return viewer.open_saved(store.save(thread.submit(asyncio.run, work).result()))
+
+
+def test_a_real_run_shows_its_fan_out_its_blind_calls_and_every_exact_prompt(visit):
+    model = Scripted()
+    graph = load("factored", task="longform", model=model)
+    draft = "Curie was born in Paris and won two Nobel Prizes."
+    page = visit(saved(record(graph, {"query": "Who was Curie?", "draft": draft})))
+    expect(page.locator(".node.blind.taken .count")).to_have_text("2 branches")
+    assert page.locator(".edge:not(.taken)").count() == 0
+    assert page.locator(".span.blind").count() == 2
+    expect(page.locator(".claim .link").first).to_have_text("checked.answers.answer[0][0]")
+    for row in page.locator("summary").all():
+        row.click()
+    expect(page.locator(".prompt")).to_have_count(len(model.prompts))
+    assert sorted(page.locator(".prompt").all_text_contents()) == sorted(model.prompts)
+
+
+def test_a_real_eval_leads_to_the_run_of_each_variant(visit, tmp_path):
+    data = tmp_path / "cities.jsonl"
+    data.write_text('{"question": "Where did Curie live?", "answers": ["Paris"]}')
+    page = visit(saved(evaluate(data, ["factored"], Runner(Scripted(), cache=False))))
+    assert page.locator(".outcome code").all_text_contents() == ["draft", "factored"]
+    page.get_by_role("button", name="Open run").last.click()
+    expect(page.locator("dialog h1")).to_have_text("Where did Curie live?")
+
+
+TEXTS = st.lists(st.sampled_from(["Ann", "Paris.", "1. ", "2. ", " ", "\n", "é🏔", ","])).map(
+    "".join
+)
+
+
+@given(TEXTS, TEXTS)
+def test_what_a_diff_keeps_and_adds_is_exactly_the_answer(draft, answer):
+    shown = [text for kind, text in changes(draft, answer) if kind != "removed"]
+    assert "".join(shown) == f"{answer}\n"
+
+
 def test_claims_are_marked_in_place_and_labelled_even_after_an_emoji(visit):
     page = visit(run(unchecked=[span("Hello 👩‍🔬!")]))
     marked = ["Hello 👩‍🔬!", "Curie was born in Paris", "won two Nobel Prizes"]
@@ -123,7 +184,7 @@ def test_claims_are_marked_in_place_and_labelled_even_after_an_emoji(visit):
 
 def test_the_answer_shows_as_a_diff_or_as_it_is(visit):
     page = visit(run())
-    assert page.locator("del, ins").all_text_contents() == [" Paris", " Warsaw"]
+    assert page.locator("del, ins").all_text_contents() == ["Paris", "Warsaw"]
     page.get_by_label("Show changes").uncheck()
     assert page.locator(".final").text_content() == ANSWER
 
@@ -240,9 +301,9 @@ def test_the_run_behind_an_answer_opens_and_closes_by_keyboard(visit):
     expect(page.get_by_role("button", name="Open run")).to_be_focused()
 
 
-@pytest.mark.parametrize("record", [run(query="Long" * 60), report()], ids=["run", "eval"])
-def test_a_phone_needs_no_sideways_scrolling(visit, record):
-    page = visit(record)
+@pytest.mark.parametrize("shown", [run(query="Long" * 60), report()], ids=["run", "eval"])
+def test_a_phone_needs_no_sideways_scrolling(visit, shown):
+    page = visit(shown)
     page.set_viewport_size({"width": 360, "height": 700})
     page.locator("summary").first.click()
     assert page.evaluate("document.documentElement.scrollWidth") == 360
@@ -259,7 +320,7 @@ def test_the_theme_follows_the_system_and_can_be_switched(visit):
 
 
 def test_a_run_and_an_eval_work_side_by_side_in_a_notebook(visit):
-    cells = [viewer.show(record, height=300)._repr_html_() for record in (run(), report())]
+    cells = [viewer.show(each, height=300)._repr_html_() for each in (run(), report())]
     frames = visit("<meta charset=utf-8>" + "".join(cells)).locator("iframe")
     expect(frames.first.content_frame.locator(".claim")).to_contain_text(BORN)
     expect(frames.last.content_frame.locator("h1")).to_have_text("people.jsonl")

@@ -118,7 +118,8 @@ function tally(claims) {
 
 function finalCard(run) {
   const tags = { kept: "span", removed: "del", added: "ins" };
-  const diff = () => run.changes.map(([kind, text]) => h(tags[kind], text));
+  const diff = () => run.changes.map(([kind, text]) =>
+    text.startsWith(" ") ? [" ", h(tags[kind], text.slice(1))] : h(tags[kind], text));
   const body = h("div.text.final", { dir: "auto" },
     run.result ? diff() : h("p.empty", "The run ended before there was an answer."));
   const toggle = h("input", {

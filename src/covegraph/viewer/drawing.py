@@ -80,15 +80,18 @@ def _level(nodes: list[Outline], prefix: str) -> Shape:
     for name, shape in shapes.items():
         outline = "ellipse" if shape is dot else "box"
         graph.node(name, width=shape.width, height=shape.height, shape=outline)
-    for link in links:
-        graph.edge(*link)
+    # Loops are laid out forwards and drawn backwards, so that nodes keep their listed order.
+    place = {name: index for index, name in enumerate(shapes)}
+    steps = [-1 if place[a] > place[b] else 1 for a, b in links]
+    for link, step in zip(links, steps, strict=True):
+        graph.edge(*link[::step])
     layout = graphlay.layout(graph, options={"spacing": SPACING})
     if layout.bounds["max"]["x"] - layout.bounds["min"]["x"] > WIDEST:
         layout = graphlay.layout(graph, options={"spacing": SPACING, "direction": "topbottom"})
 
     parts = [
-        _arrow(edge_id(prefix, *link), line["points"])
-        for link, line in zip(links, layout.edges, strict=True)
+        _arrow(edge_id(prefix, *link), line["points"][::step])
+        for link, step, line in zip(links, steps, layout.edges, strict=True)
     ]
     for name, (x, y) in layout.positions().items():
         shape = shapes[name]
