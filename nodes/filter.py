@@ -18,4 +18,8 @@ class Filter(Node):
         return item
 
     async def run(self, step: Step) -> list[Record]:
-        return [item for item in records(step, self.over) if step.evaluate(self.keep, **item)]
+        return [
+            item
+            for item in records(step, self.over)
+            if step.evaluate(self.keep, **{"item": item} | item)
+        ]

@@ -1,5 +1,7 @@
 from typing import Any
 
+from pydantic import PrivateAttr
+
 from covegraph.errors import InputError
 from covegraph.extend import Expression, Fanout, Flow, Lineage, Step, node_kind
 
@@ -9,7 +11,7 @@ Record = dict[str, Any]
 def records(step: Step, over: str) -> list[Record]:
     """The list that an expression gives. An item that is no record becomes {item: ...}."""
     items = step.evaluate(over) or []
-    if not isinstance(items, list | tuple | range):
+    if not isinstance(items, list | tuple):
         raise InputError(f"Node '{step.path}': '{over}' is not a list. Split or parse it first.")
     return [item if isinstance(item, dict) else {"item": item} for item in items]
 
@@ -26,24 +28,27 @@ class Map(Fanout):
     together: bool = False
     """Give one blind branch all items: it sees each field as a list, and writes lists."""
 
+    # Only the fields that `check` knew of reach a branch, so none can pose as a clean variable.
+    _fields: set[str] = PrivateAttr(default_factory=set)
+
     def check(self, flow: Flow) -> Lineage:
         item = flow.expression(self.over, "over")
+        self._fields.update(item.fields)
+        item = item if item.fields else item.plus({"item": item})
         if not self.blind:
             if self.sees or self.together:
                 flow.problem("blind", "'sees' and 'together' are for blind maps. Remove them.")
             return item.plus(flow.branch(item))
         if not self.sees:
             flow.problem("kind", "is blind, so add 'sees: [question]', or set 'blind: false'.")
-        for name in self.sees:
-            lineage = flow.variable(name, "sees") if name in flow.scope else item.of(name)
-            if lineage.leak:
-                flow.leak("sees", name, lineage)
-        return item.plus(flow.blind_branch(self.sees, item))
+            return item.plus(flow.branch(item))
+        return item.plus(flow.blind_branch(self.sees, item, self.together))
 
     def branches(self, step: Step) -> list[Record]:
         views = [view for view in self._views(step) if view is not None]
         if self.together and views:
-            return [{name: [view[name] for view in views] for name in self.sees}]
+            names = views[0].keys() & (self._fields or {"item"})
+            return [views[0] | {name: [view[name] for view in views] for name in names}]
         return views
 
     def gather(self, step: Step, results: list[Record]) -> list[Record]:
@@ -57,16 +62,20 @@ class Map(Fanout):
         ]
 
     def _views(self, step: Step) -> list[Record | None]:
-        items = records(step, self.over)
+        known, items = self._fields, records(step, self.over)
+        if not known:
+            known, items = {"item"}, [{"item": item} | item for item in items]
         if not self.blind:
-            return list(items)
-        # A variable wins over a field of its name, because that is what `check` cleared.
-        views = [{n: step.variables.get(n, item.get(n)) for n in self.sees} for item in items]
+            return [{name: item[name] for name in item if name in known} for item in items]
+        views = [
+            {name: (item if name in known else step.variables).get(name) for name in self.sees}
+            for item in items
+        ]
         return [None if None in view.values() else view for view in views]
 
 
 def _nth(result: Record, n: int) -> Record:
     return {
-        name: next(iter(value[n:]), None) if isinstance(value, list) else value
+        name: next(iter(value[n : n + 1]), None) if isinstance(value, list) else value
         for name, value in result.items()
     }

@@ -25,9 +25,9 @@ class Plan(Node):
     def check(self, flow: Flow) -> Lineage:
         if self.strategy != "rule":
             return self._generate().check(flow)
-        flow.template("rule.j2", "strategy", given={"item": Lineage()})
+        wording = flow.template("rule.j2", "strategy", given={"item": Lineage()})
         flow.variable("start")
-        return flow.derived(flow.variable("passage"), fields=CLAIM).plus({"question": Lineage()})
+        return flow.derived(flow.variable("passage"), fields=CLAIM).plus({"question": wording})
 
     async def run(self, step: Step) -> Any:
         if self.strategy != "rule":

@@ -5,11 +5,12 @@ from covegraph.text.lists import item_spans
 from covegraph.text.sentences import sentence_spans
 
 _CONTEXT_CHARS = 300
+_NOT_IN_DRAFT = 10**9  # past the end of any draft, so spans counted from here come out as null
 
 
 @node_kind("split")
 class Split(Node):
-    """Cut text into passages: records of `passage`, its `start`, and the sentence `before` it."""
+    """Cut text into records of `passage`, its `start` in the draft, and the passage `before`."""
 
     text: Expression = "draft"
     """What to cut."""
@@ -17,19 +18,30 @@ class Split(Node):
     """By default prose is cut into sentences, and a list stays whole."""
 
     def check(self, flow: Flow) -> Lineage:
-        return flow.derived(*flow.fields(), fields=["passage", "start", "before"])
+        if "draft" in flow.scope:
+            flow.variable("draft")
+        return flow.derived(*flow.fields(), fields=["passage", "start", "before", "index"])
 
     async def run(self, step: Step) -> list[dict[str, Any]]:
-        text = step.evaluate(self.text)
-        match self.by or ("whole" if step.pack.unit == "items" else "sentences"):
-            case "sentences":
-                spans = sentence_spans(text)
-            case "items":
-                spans = item_spans(text)
-            case _:
-                spans = [(0, len(text))]
-        passages = [text[start:end] for start, end in spans]
-        return [
-            {"passage": passage, "start": start, "before": before[:_CONTEXT_CHARS]}
-            for passage, (start, _), before in zip(passages, spans, ["", *passages], strict=False)
-        ]
+        text, draft = str(step.evaluate(self.text) or ""), step.variables.get("draft", "")
+        by = self.by or default_unit(step)
+        records, before = [], ""
+        for index, (start, end) in enumerate(passage_spans(text, by)):
+            passage = text[start:end]
+            if text != draft:
+                start = draft.find(passage) if draft.count(passage) == 1 else _NOT_IN_DRAFT
+            records.append(
+                {"passage": passage, "start": start, "before": before, "index": index, "by": by}
+            )
+            before = passage[:_CONTEXT_CHARS]
+        return records
+
+
+def default_unit(step: Step) -> str:
+    return "whole" if step.pack.unit == "items" else "sentences"
+
+
+def passage_spans(text: str, by: str) -> list[tuple[int, int]]:
+    if by == "whole":
+        return [(0, len(text))] if text else []
+    return sentence_spans(text) if by == "sentences" else item_spans(text)

@@ -8,4 +8,6 @@ LOOP_ROUNDS = 100
 SPEC_BYTES = 1_000_000  # one YAML file or template
 YAML_DEPTH = 40
 YAML_VALUES = 100_000  # after aliases are expanded
+TEMPLATE_SECONDS = 2  # of processor time, for one template or expression
+TEMPLATE_WORK = 50_000_000  # characters that it may make on the way, kept or not
 PROMPT_CHARS = 1_000_000  # what one template or expression may produce

@@ -5,6 +5,7 @@ from importlib import import_module
 
 import click
 
+from covegraph.cli.plugins import load_plugin
 from covegraph.errors import CoveError
 
 COMMANDS = [
@@ -39,5 +40,14 @@ class Commands(click.Group):
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="covegraph")
-def main() -> None:
+@click.option(
+    "--plugin",
+    "plugins",
+    metavar="FILE_OR_MODULE",
+    multiple=True,
+    help="Run this Python code first, for the node kinds and parsers that it registers.",
+)
+def main(plugins: tuple[str, ...]) -> None:
     """Make a language model check its own answers."""
+    for plugin in plugins:
+        load_plugin(plugin)

@@ -7,10 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from covegraph.errors import InputError, Problem, SpecError
-from covegraph.spec.flow import Survey
+from covegraph.spec.examples import example_problems
 from covegraph.spec.graph_file import Graph, read_graph
 from covegraph.spec.locate import find_graph, find_pack
 from covegraph.spec.pack import Pack
+from covegraph.spec.survey import Survey
 from covegraph.text.tasks import TASKS
 
 
@@ -45,6 +46,26 @@ def check(
     if problems:
         raise SpecError(problems)
     return Checked(spec, {pack.name: pack for pack in packs}, reads)
+
+
+def check_pack(task: str | Path) -> Pack:
+    """Checks a pack's own templates and examples, apart from any graph."""
+    problems: list[Problem] = []
+    try:
+        pack = Pack(find_pack(task), problems)
+    except SpecError as error:
+        raise SpecError([*problems, *error.problems]) from None
+    for name in pack.own():
+        try:
+            template = pack.template(name)
+        except SpecError as error:
+            problems += error.problems
+            continue
+        if not template.uses.settings:  # only a graph can supply those
+            problems += example_problems(template, None, {})
+    if problems:
+        raise SpecError(problems)
+    return pack
 
 
 def _pack_folders(graph: Graph, task: str | Path | None) -> list[Path]:

@@ -52,11 +52,13 @@ def _documents(evidence: Any) -> list[dict[str, str]]:
 def result(frame: Frame, graph: Graph) -> Result:
     assert graph.output
     variables = frame["variables"] | {"settings": graph.settings}
+    if not isinstance(variables.get("draft"), str):
+        raise InputError(f"Graph '{graph.name}' skipped its 'draft' node. Lead every route by it.")
     answer = evaluate(graph.output.answer, variables) or ""
     records = evaluate(graph.output.claims, variables) or []
     if not isinstance(records, list) or not all(isinstance(record, dict) for record in records):
         raise InputError(f"output: '{graph.output.claims}' is no list of claims. Name one.")
-    claims = [_claim(record) for record in records]
+    claims = [_claim(record, variables["draft"]) for record in records]
     answer = "\n".join(map(str, answer)) if isinstance(answer, list) else str(answer)
     return Result(
         answer=answer if answer.strip() else NOTHING_CONFIRMED,
@@ -69,11 +71,12 @@ def result(frame: Frame, graph: Graph) -> Result:
     )
 
 
-def _claim(record: dict[str, Any]) -> Claim:
+def _claim(record: dict[str, Any], draft: str) -> Claim:
+    span = record.get("span")
     unanswered = "answer" in record and not record["answer"]
     return Claim(
         text=record.get("claim", ""),
-        span=record.get("span"),
+        span=span if span and span[1] <= len(draft) else None,
         value=record.get("value"),
         question=record.get("question"),
         answer=record.get("answer"),

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, Literal
 
@@ -12,10 +13,13 @@ from covegraph.errors import InputError, Problem, SpecError, suggest
 from covegraph.spec.locate import find_graph
 from covegraph.spec.node import END, Expression, Fanout, Node
 from covegraph.spec.registry import kinds
+from covegraph.spec.sandbox import GLOBALS
 from covegraph.spec.validation import Fields, validate
 from covegraph.spec.yaml_file import Table, read_yaml
 
-RESERVED = {END, "query", "settings", "documents", "passage", "start", "note"}
+# Variables that a run supplies, and words that Jinja would not read as variables.
+RESERVED = {END, "query", "settings", "documents", "passage", "start", "note", *GLOBALS}
+RESERVED |= {"true", "false", "none", "True", "False", "None", "not", "loop", "self"}
 _SETTING = re.compile(r"\$\{(\w+)\}")
 
 
@@ -69,6 +73,8 @@ def read_graph(path: Path, overrides: Mapping[str, Any], problems: list[Problem]
     file = validate(GraphFile, table, problems)
     if file is None:
         raise SpecError(problems)
+    if "settings" not in file.model_fields_set and "settings" in table:
+        raise SpecError(problems)  # every use of a setting would be reported too
     settings = _override(file.settings, overrides, path)
     return Graph(
         name=path.resolve().parent.name if path.stem == "graph" else path.stem,
@@ -107,7 +113,7 @@ def _merge(base: Table, changes: Table) -> Table:
         merged.put(key, value, changes.at(key))
         if value is None:
             del merged[key]
-        elif isinstance(value, Table) and str(value.get("after")) in merged:
+        elif isinstance(value, Table) and str(value.get("after")) in merged.keys() - {key}:
             names = [name for name in merged if name != key]
             for name in [key, *names[names.index(value.pop("after")) + 1 :]]:
                 merged[name] = merged.pop(name)
@@ -136,16 +142,21 @@ def _entries(
     for name, written in nodes.items():
         what = f"node '{prefix}{name}': "
         table = Table(nodes.at(name))
-        if name in RESERVED or not re.fullmatch(r"[^\W\d_]\w*", name):
+        if (
+            name in RESERVED
+            or (prefix and name == "draft")
+            or not re.fullmatch(r"[^\W\d_]\w*", name)
+        ):
             message = f"that name is reserved or no plain word. Try '{_plain(name)}_step'."
             problems.append(table.place.problem(what + message))
         for key, value in written.items() if isinstance(written, Table) else []:
             try:
-                table.put(key, _fill(value, settings), written.at(key))
+                filled = value if key == "nodes" else _fill(value, settings)
+                table.put(key, filled, written.at(key))
             except KeyError as error:
                 message = f"no setting {error}. Add it to 'settings'."
                 problems.append(written.at(key).problem(what + message))
-        node = _node(table, what, problems)
+        node = _node(name, table, nodes, what, problems)
         children = []
         if isinstance(node, Fanout):
             children = _entries(table["nodes"], f"{prefix}{name}.", settings, problems)
@@ -158,6 +169,10 @@ def _plain(name: str) -> str:
 
 
 def _fill(value: Any, settings: dict[str, Any]) -> Any:
+    if isinstance(value, list):
+        return [_fill(part, settings) for part in value]
+    if isinstance(value, dict):
+        return {key: _fill(part, settings) for key, part in value.items()}
     if not isinstance(value, str):
         return value
     if whole := _SETTING.fullmatch(value):
@@ -165,10 +180,22 @@ def _fill(value: Any, settings: dict[str, Any]) -> Any:
     return _SETTING.sub(lambda match: str(settings[match[1]]), value)
 
 
-def _node(table: Table, what: str, problems: list[Problem]) -> Node | None:
+def _node(
+    name: str, table: Table, siblings: Table, what: str, problems: list[Problem]
+) -> Node | None:
+    others = [other for other in siblings if other != name]
+    if "after" in table:  # `_merge` takes out every one that it can follow
+        after = str(table.pop("after"))
+        message = f"'after' names no inherited node beside this one. {suggest(after, others)}"
+        problems.append(table.at("after").problem(what + message))
     kind = table.get("kind")
     if isinstance(kind, str) and kind in kinds():
         return validate(kinds()[kind], table, problems, what)
-    cause = "'kind' is missing" if kind is None else f"unknown kind '{kind}'"
-    problems.append(table.at("kind").problem(f"{what}{cause}. {suggest(str(kind), kinds())}"))
+    if kind is not None:
+        message = f"unknown kind '{kind}'. {suggest(str(kind), kinds())}"
+    elif close := get_close_matches(name, others, n=1, cutoff=0.75):
+        message = f"'kind' is missing. Add it, or did you mean to change '{close[0]}'?"
+    else:
+        message = f"'kind' is missing. {suggest('', kinds())}"
+    problems.append(table.at("kind").problem(what + message))
     return None

@@ -26,7 +26,12 @@ def _as_source(value: Any) -> Any:
     return str(value) if isinstance(value, int | float | list) else value
 
 
-Expression = Annotated[str, BeforeValidator(_as_source), AfterValidator(_compiles), "expression"]
+Expression = Annotated[
+    str,
+    BeforeValidator(_as_source, json_schema_input_type=str | float | bool | list[Any]),
+    AfterValidator(_compiles),
+    "expression",
+]
 TemplateName = Annotated[str, "template"]
 
 
@@ -56,7 +61,7 @@ class Node(Fields):
         list[Branch],
         BeforeValidator(_as_branches, json_schema_input_type=str | Branch | list[str | Branch]),
     ] = Field(default=[])
-    """Where to go next. The first branch that applies is taken, or else the next node listed."""
+    """A node's name, {to, when, at_most}, or a list of which the first that applies is taken."""
 
     async def run(self, step: "Step") -> Any:
         """The node's value: plain data, which a checkpointer can store."""
@@ -80,6 +85,10 @@ class Fanout(Node):
     """Whether branches are cut off from the draft and from each other."""
     sees: list[str] = Field(default=[])
     """All that a blind branch receives: fields of its item, or variables."""
+
+    @abstractmethod
+    def check(self, flow: "Flow") -> Lineage:
+        """Checks the sub-graph too, with `flow.branch` or `flow.blind_branch`."""
 
     @abstractmethod
     def branches(self, step: "Step") -> list[dict[str, Any]]:

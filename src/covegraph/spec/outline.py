@@ -1,6 +1,5 @@
 """What a compiled graph was made from, for traces and drawings."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -17,7 +16,7 @@ from covegraph.spec.routes import routes
 @dataclass(frozen=True)
 class Loaded:
     checked: Checked
-    models: Mapping[str, Model]
+    models: dict[str, Model]  # the run's own, by role or name
 
 
 # Keyed by the builder, which every `with_config` copy of a graph shares.

@@ -7,7 +7,7 @@ from typing import Literal
 from jinja2 import BaseLoader, Environment, TemplateNotFound
 
 from covegraph import limits
-from covegraph.errors import InputError, Problem
+from covegraph.errors import InputError, Problem, SpecError, suggest
 from covegraph.files import read_text
 from covegraph.spec.locate import find_pack
 from covegraph.spec.sandbox import Sandbox
@@ -34,16 +34,36 @@ class Pack:
         self.name = folder.resolve().name
         self.files: dict[str, Path] = {}
         self.examples: dict[str, list[Table]] = {}
-        self._templates: dict[str, Template] = {}
+        self.templates: dict[str, Template] = {}  # those asked for so far
+        self.folder = folder
         self._sandbox = Sandbox(_Loader(self.files))
+        self._filed: dict[str, Place] = {}  # where each template's examples are
+        known = len(problems)
         manifests = self._read(folder, problems, [])
+        if any(problem.file.endswith("pack.yaml") for problem in problems[known:]):
+            raise SpecError(problems)  # every inherited template would be reported missing
+        stems = [name.removesuffix(".j2") for name in self.files]
+        for name, place in self._filed.items():
+            if name not in stems:
+                message = f"these examples are for no template: no '{name}.j2'."
+                problems.append(place.problem(f"{message} {suggest(name, stems)}"))
         self.description = manifests[0].description
         self.unit: Unit = next((m.unit for m in manifests if m.unit), "sentences")
 
     def template(self, name: str) -> Template:
-        if name not in self._templates:
-            self._templates[name] = Template(self._sandbox, name, self.examples.get(name, []))
-        return self._templates[name]
+        if name not in self.templates:
+            self.templates[name] = Template(self._sandbox, name, self.examples.get(name, []))
+        return self.templates[name]
+
+    def used(self) -> set[str]:
+        """The templates asked for so far, and those that they include."""
+        return {*self.templates, *(n for t in self.templates.values() for n in t.uses.includes)}
+
+    def own(self) -> list[str]:
+        """The templates that this folder, and not an ancestor, words or gives examples for."""
+        examples = str(self.folder / "examples.yaml")
+        filed = {f"{stem}.j2" for stem, place in self._filed.items() if place.file == examples}
+        return [n for n, path in self.files.items() if n in filed or path == self.folder / n]
 
     def _read(self, folder: Path, problems: list[Problem], children: list[Path]) -> list[Manifest]:
         """Takes in the folder and then its ancestors. The nearest one wins."""
@@ -83,12 +103,16 @@ class Pack:
                 for example in examples
                 if example not in whole
             )
-            self.examples.setdefault(f"{key.removesuffix('.j2')}.j2", whole)
+            stem = key.removesuffix(".j2")
+            self.examples.setdefault(f"{stem}.j2", whole)
+            self._filed.setdefault(stem, table.at(key))
 
 
 def _own_files(folder: Path, problems: list[Problem]) -> dict[str, Path]:
     """The pack's files by name. A link that leads out of the folder is never read."""
     files = {}
+    for stray in [*folder.glob("pack.yml"), *folder.glob("examples.yml")]:
+        problems.append(Place(str(stray), 1).problem(f"is not read. Name it {stray.stem}.yaml."))
     for path in [*folder.glob("*.yaml"), *folder.rglob("*.j2")]:
         if path.resolve().is_relative_to(folder.resolve()):
             files[path.relative_to(folder).as_posix()] = path

@@ -1,32 +1,42 @@
 """The strict, sandboxed Jinja in which templates and expressions run."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from functools import lru_cache
 from typing import Any
 
-from jinja2 import BaseLoader, StrictUndefined, TemplateSyntaxError, meta, nodes
+from jinja2 import BaseLoader, StrictUndefined, TemplateSyntaxError, nodes, pass_context
+from jinja2.compiler import CodeGenerator, Frame
 from jinja2.runtime import Context
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from covegraph import limits
 from covegraph.errors import CoveError, InputError, LimitError
+from covegraph.spec import allowance
+from covegraph.spec.filters import FILTERS
+from covegraph.spec.uses import Uses, uses_of
+
+GLOBALS = {"range", "dict", "namespace"}
+# The other methods of text and numbers can make values of any size. Filters do their jobs.
+_METHODS = {
+    "capitalize", "casefold", "count", "endswith", "find", "isalpha", "isdigit", "islower",
+    "isupper", "lower", "lstrip", "partition", "removeprefix", "removesuffix", "rpartition",
+    "rsplit", "rstrip", "split", "splitlines", "startswith", "strip", "title", "upper",
+}  # fmt: skip
+_FILTERS = {name: allowance.charged(name, function) for name, function in FILTERS.items()}
+# Taking the context keeps Jinja from running it while it compiles.
+_FILTERS[allowance.CHARGE] = pass_context(lambda _, value: allowance.charge(value))
 
 
-def gather(records: Iterable[Mapping[str, Any]], field: str) -> list[Any]:
-    """One list from the lists that the records hold in `field`."""
-    return [item for record in records for item in record[field] or []]
-
-
-def one_line(text: str) -> str:
-    return " ".join(text.split())
-
-
-def too_much() -> LimitError:
-    return LimitError(f"it makes over {limits.PROMPT_CHARS:,} characters. Make it shorter.")
+class _MeteredCode(CodeGenerator):
+    def visit_Template(self, node: nodes.Template, frame: Frame | None = None) -> None:
+        metered = allowance.Meter().visit(node)
+        metered.set_environment(self.environment)
+        super().visit_Template(metered, frame)
 
 
 class Sandbox(ImmutableSandboxedEnvironment):
-    intercepted_binops = frozenset({"*", "**"})
+    code_generator_class = _MeteredCode
+    intercepted_binops = frozenset({"+", "*", "**", "%"})
 
     def __init__(self, loader: BaseLoader | None = None) -> None:
         super().__init__(
@@ -35,66 +45,51 @@ class Sandbox(ImmutableSandboxedEnvironment):
             trim_blocks=True,
             lstrip_blocks=True,
             auto_reload=False,
+            optimized=False,
         )
-        self.filters.update(gather=gather, one_line=one_line)
+        self.filters = _FILTERS
+        self.globals = {name: self.globals[name] for name in GLOBALS}
+
+    def is_safe_attribute(self, obj: Any, attr: str, value: Any) -> bool:
+        if isinstance(obj, str | int | float):
+            return attr in _METHODS
+        return super().is_safe_attribute(obj, attr, value)
+
+    def wrap_str_format(self, value: Any) -> None:
+        """Leaves `str.format` to `is_safe_attribute`, which refuses it."""
+
+    def call(self, context: Context, function: Any, /, *args: Any, **kwargs: Any) -> Any:
+        return allowance.charge(super().call(context, function, *args, **kwargs))
 
     def call_binop(self, context: Context, operator: str, left: Any, right: Any) -> Any:
-        for repeated, times in (left, right), (right, left):
-            is_repeat = isinstance(repeated, str | list | tuple) and isinstance(times, int)
-            if is_repeat and len(repeated) * times > limits.PROMPT_CHARS:
-                raise too_much()
-        if operator == "**" and isinstance(left, int) and left.bit_length() * right > 10_000:
-            raise too_much()
+        allowance.charge_operator(operator, left, right)
         return super().call_binop(context, operator, left, right)
-
-
-def free_variables(tree: nodes.Template) -> set[str]:
-    """The variables that a template needs from outside."""
-    names = meta.find_undeclared_variables(tree)
-    # Jinja also reports a name that every arm of an `if` sets.
-    return {name for name in names if not _set_before_use(tree.body, name)}
-
-
-def _set_before_use(body: list[nodes.Node], name: str) -> bool:
-    def loads(node: nodes.Node) -> bool:
-        found = [node, *node.find_all(nodes.Name)]
-        return any(isinstance(n, nodes.Name) and (n.name, n.ctx) == (name, "load") for n in found)
-
-    for statement in body:
-        if isinstance(statement, nodes.If):
-            arms = [statement, *statement.elif_]
-            bodies = [*(arm.body for arm in arms), statement.else_]
-            tests_read_it = any(loads(arm.test) for arm in arms)
-            if not tests_read_it and all(_set_before_use(arm, name) for arm in bodies):
-                return True
-        if loads(statement):
-            return False
-        is_set = isinstance(statement, nodes.Assign | nodes.AssignBlock)
-        if is_set and getattr(statement.target, "name", None) == name:  # type: ignore[attr-defined]
-            return True
-    return False
 
 
 _EXPRESSIONS = Sandbox()
 
 
 @lru_cache(maxsize=1024)
-def compile_expression(source: str) -> tuple[Callable[..., Any], frozenset[str]]:
-    """The expression as a function, and the variables it reads."""
+def compile_expression(source: str) -> tuple[Callable[..., Any], Uses]:
+    """The expression as a function, and what it uses."""
     try:
         function = _EXPRESSIONS.compile_expression(source, undefined_to_none=False)
-        return function, frozenset(free_variables(_EXPRESSIONS.parse(f"{{{{ {source} }}}}")))
-    except (TemplateSyntaxError, RecursionError) as error:
-        raise ValueError(f"{error}. Write a Jinja expression, without '{{{{ }}}}'.") from None
+        return function, uses_of(_EXPRESSIONS.parse(f"{{{{ {source} }}}}"), "")
+    except (TemplateSyntaxError, SyntaxError, RecursionError) as error:
+        cause = str(error).rstrip(".")
+        raise ValueError(f"{cause}. Write a Jinja expression, without '{{{{ }}}}'.") from None
 
 
 def evaluate(source: str, variables: Mapping[str, Any]) -> Any:
     try:
-        value = compile_expression(source)[0](variables)
-        if isinstance(value, StrictUndefined):
-            value._fail_with_undefined_error()
-        # Filters such as `selectattr` are lazy, and a generator is always true.
-        return list(value) if hasattr(value, "__next__") else value
+        with allowance.allowance():
+            value = compile_expression(source)[0](variables)
+            if isinstance(value, StrictUndefined):
+                value._fail_with_undefined_error()
+            if isinstance(value, str) and len(value) > limits.PROMPT_CHARS:
+                raise allowance.too_much()
+            # Filters such as `selectattr` are lazy, and a generator is always true.
+            return list(value) if hasattr(value, "__next__") or type(value) is range else value
     except Exception as error:
         raise failure(f"'{source}'", error) from None
 
@@ -103,4 +98,8 @@ def failure(place: str, error: Exception) -> CoveError:
     """Whatever a template raises is its author's mistake, not a crash of ours."""
     if isinstance(error, LimitError):
         return LimitError(f"{place}: {error}")
-    return InputError(f"{place}: {error}. Check the names and types that it uses.")
+    if isinstance(error, RecursionError):
+        return LimitError(f"{place}: it calls itself too deeply. Use a loop.")
+    if isinstance(error, OverflowError):
+        return LimitError(f"{place}: {str(error).rstrip('.')}. Use a smaller number.")
+    return InputError(f"{place}: {str(error).rstrip('.')}. Check the names and types that it uses.")

@@ -2,19 +2,19 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any
-
-from langchain_core.callbacks import adispatch_custom_event
-from langchain_core.retrievers import BaseRetriever
-from langchain_core.runnables import RunnableConfig
+from typing import TYPE_CHECKING, Any
 
 from covegraph import limits
 from covegraph.errors import LimitError
 from covegraph.models import Model, Reply, connect
 from covegraph.results import Usage
-from covegraph.spec.callbacks import complete_with_callbacks, is_heard
 from covegraph.spec.pack import Pack
 from covegraph.spec.sandbox import evaluate
+
+# LangChain is imported on first use, because `cove lint` loads every node kind and runs none.
+if TYPE_CHECKING:
+    from langchain_core.retrievers import BaseRetriever
+    from langchain_core.runnables import RunnableConfig
 
 
 @dataclass(frozen=True)
@@ -23,7 +23,7 @@ class Resources:
 
     packs: Mapping[str, Pack]
     models: Mapping[str, Model]  # by role: "drafter", "verifier" and any that the caller added
-    retriever: BaseRetriever | None
+    retriever: "BaseRetriever | None"
     settings: Mapping[str, Any]
 
 
@@ -33,7 +33,7 @@ class Step:
     variables: dict[str, Any]
     pack: Pack
     resources: Resources
-    config: RunnableConfig
+    config: "RunnableConfig"
     branch: list[int]
     blind: bool
     budget: int  # calls left
@@ -54,6 +54,8 @@ class Step:
         **decoding: Any,
     ) -> Reply:
         """Renders a template and calls a model. `decoding` overrides fields of the `Request`."""
+        from covegraph.spec.callbacks import complete_with_callbacks
+
         self.budget -= 1
         if self.budget < 0:
             raise LimitError(
@@ -75,6 +77,10 @@ class Step:
 
     async def report(self, name: str, data: Any) -> None:
         """Tells the run's callbacks, as the custom event `cove_<name>`."""
+        from langchain_core.callbacks import adispatch_custom_event
+
+        from covegraph.spec.callbacks import is_heard
+
         if is_heard(self.config):
             await adispatch_custom_event(f"cove_{name}", data, config=self.config)
 

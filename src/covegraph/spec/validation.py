@@ -27,14 +27,15 @@ def validate(schema: type[F], table: Table, problems: list[Problem], what: str =
     except ValidationError as error:
         details = {(*detail["loc"], "")[0]: detail for detail in error.errors()}
     for key, detail in details.items():
-        problems.append(table.at(key).problem(what + _explain(schema, str(key), detail)))
+        problems.append(table.at(key).problem(what + explain(schema, detail)))
     try:
         return schema.model_validate({k: v for k, v in table.items() if k not in details})
     except ValidationError:
         return None
 
 
-def _explain(schema: type[Fields], key: str, detail: ErrorDetails) -> str:
+def explain(schema: type[Fields], detail: ErrorDetails) -> str:
+    key = str((*detail["loc"], "")[0])
     field = schema.model_fields.get(key)
     if field is None and key:
         return f"unknown key '{key}'. {suggest(key, schema.model_fields)}"
@@ -42,6 +43,9 @@ def _explain(schema: type[Fields], key: str, detail: ErrorDetails) -> str:
     if detail["type"] == "missing" and len(detail["loc"]) == 1:
         return f"'{key}' is missing. Add it.{meaning}"
     inner = [str(part) for part in detail["loc"][1:] if str(part).isidentifier()]
+    if detail["type"] in ("extra_forbidden", "missing"):  # inside the value, as in a branch
+        cause = "lacks" if detail["type"] == "missing" else "has the unknown key"
+        return f"'{key}' {cause} '{detail['loc'][-1]}'.{meaning}"
     cause = detail["msg"].removeprefix("Value error, ")
     if detail["type"] == "value_error":
         return f"'{key}': {cause}" if key else cause

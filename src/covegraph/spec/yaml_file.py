@@ -105,7 +105,9 @@ class _Reader:
         if depth > limits.YAML_DEPTH:
             raise self.refuse(event, f"nested over {limits.YAML_DEPTH} levels deep. Flatten it.")
         before = self.size
-        self.count(event, 1)
+        self.count(
+            event, 1 + len(getattr(event, "value", "")) // 100
+        )  # an alias repeats long text too
         if isinstance(event, yaml.ScalarEvent):
             value = event.value if event.style or self.only_text else scalar(event.value)
         elif isinstance(event, yaml.SequenceStartEvent):
@@ -123,9 +125,12 @@ class _Reader:
             if not isinstance(key, yaml.ScalarEvent):
                 raise self.refuse(key, "a key must be a word. Put quotes around '{{ ... }}'.")
             value = self.value(next(self.events), depth + 1)
-            if key.value == "<<" and isinstance(value, Table):
-                for name in [name for name in value if name not in written]:
-                    table.put(name, value[name], value.at(name))
+            if key.value == "<<":
+                for merged in value if isinstance(value, list) else [value]:
+                    if not isinstance(merged, Table):
+                        raise self.refuse(key, "'<<' merges mappings. Give it an alias of one.")
+                    for name in [name for name in merged if name not in table]:
+                        table.put(name, merged[name], merged.at(name))
             elif key.value in written:
                 first = table.at(key.value).line
                 message = f"'{key.value}' is also on line {first}. Rename or remove one."
