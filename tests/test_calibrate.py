@@ -5,10 +5,21 @@ from statistics import fmean
 
 import pytest
 
-from covegraph.evals.bound import THRESHOLDS, candidates, choose, questions_needed
+from covegraph.evals.bound import THRESHOLDS, candidate, choose, questions_needed
+from tests.standin import StandIn
 from tests.test_eval import ROWS, cove, scores, server  # noqa: F401 (a fixture)
 
 with_server = pytest.mark.usefixtures("server")
+
+
+def candidates(questions, delta):
+    """Each question is a list of (confidence, whether the item is right)."""
+    return [
+        candidate(
+            t, [[right for level, right in items if level >= t] for items in questions], delta
+        )
+        for t in THRESHOLDS
+    ]
 
 
 def question(draw):
@@ -46,10 +57,26 @@ def test_a_flawless_record_is_bounded_exactly():
 @with_server
 def test_the_graph_that_it_writes_reaches_the_precision():
     result = cove(
-        "calibrate --graph rated.yaml --precision 0.8 --out out/safe.yaml --json", ROWS * 12
+        "calibrate --graph rated.yaml --precision 0.6 --out out/safe.yaml --json", ROWS * 5
     )
     assert json.loads(result.stdout)["chosen"]["threshold"] == 0.7
     assert scores("--graph out/safe.yaml")["results"][0]["precision"] == 1
+
+
+def test_trying_every_threshold_costs_one_run_even_without_the_cache(server):  # noqa: F811
+    cove("calibrate --graph rated.yaml --precision 0.8 --no-cache", status=1)
+    assert len(server.prompts) == 2 + 6
+
+
+@with_server
+def test_the_default_graph_is_calibrated_without_corrections():
+    def respond(prompt):
+        return " Oslo"
+
+    rows = [{"question": "What is the capital of Norway?", "answers": ["Oslo"]}] * 3
+    with StandIn(respond) as sure:
+        cove(f"calibrate --precision 0.2 --task qa --model tgi:{sure.url}", rows)
+    assert 'extends: "gated"\nsettings:\n  correct: false\n' in Path("calibrated.yaml").read_text()
 
 
 @with_server

@@ -26,7 +26,9 @@ nodes:
       answer: {kind: generate, template: rate.j2}
       span: {kind: set, value: "[start, start + passage | length]"}
       confidence: {kind: set, value: answer | float}
-      verdict: {kind: set, value: "'consistent' if confidence >= settings.threshold else 'unverified'"}
+      verdict:
+        kind: set
+        value: "'consistent' if confidence >= settings.threshold else 'unverified'"
   kept: {kind: filter, over: rated, keep: "verdict == 'consistent'"}
 output: {answer: "kept | map(attribute='passage') | join(', ')", claims: rated}
 """
@@ -184,3 +186,23 @@ def test_running_the_judge_on_labelled_text_measures_its_agreement(server):
     assert pick(report["results"][0], "agreement true_standing false_flagged") == [2 / 3, 0.5, 1]
     assert report["draft"]["auc_pr"] == 1 / 3
     assert [control["graph"] for control in report["controls"]] == ["word overlap"]
+
+
+@pytest.mark.model
+def test_the_nli_judge_tells_supported_from_unsupported(server):
+    pytest.importorskip("transformers")
+    labels = {"Ann Berg was a singer.": "true", "Ann Berg was born in Rome.": "false"}
+    claims = [{"text": text, "label": label} for text, label in labels.items()]
+    reference = "Ann Berg, born in Oslo, was a Norwegian singer."
+    row = {"text": " ".join(labels), "claims": claims, "reference": reference}
+    report = scores("--graph factscore:atomic=false --judge nli", [row])
+    assert report["results"][0]["agreement"] == 1
+
+
+@pytest.mark.model
+def test_ner_reduces_a_chatty_reply_to_its_names(server):
+    pytest.importorskip("transformers")
+    server.respond = lambda prompt: "Some poets are Emily Dickinson and of course Walt Whitman."
+    rows = [{"question": "Name some poets.", "answers": ["Emily Dickinson", "Walt Whitman"]}]
+    report = scores("--graph zero_shot:ner=true", rows)
+    assert pick(report["results"][0], "right wrong") == [2, 0]

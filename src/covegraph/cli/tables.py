@@ -10,7 +10,7 @@ from rich.table import Table
 from rich.text import Text
 
 from covegraph.evals.bound import Candidate
-from covegraph.evals.report import Report, Summary
+from covegraph.evals.report import HEADLINES, Report, Summary
 from covegraph.evals.runner import OnProgress
 
 Column = tuple[str, str, str]  # metric, heading, format
@@ -45,7 +45,6 @@ COST: list[Column] = [
     ("failed", "failed", ".0f"),
     ("incomplete", "incomplete", ".0f"),
 ]
-HEADLINES = {"precision": "precision", "f1": "F1", "factscore": "FActScore", "auc_pr": "AUC-PR"}
 ERRORS_SHOWN = 5
 
 

@@ -14,7 +14,7 @@ from statistics import fmean
 
 THRESHOLDS = [step / 10 for step in range(10)]
 
-Scored = Sequence[tuple[float, bool]]  # one question's items: (confidence, whether it is right)
+Kept = Sequence[Sequence[bool]]  # for each question, whether each item of its answer is right
 
 
 @dataclass(frozen=True)
@@ -26,16 +26,12 @@ class Candidate:
     bound: float  # the true precision is at least this
 
 
-def candidates(questions: Sequence[Scored], delta: float) -> list[Candidate]:
-    """Every threshold's bound. The chance that any of them is wrong is at most `delta`."""
-    found = []
-    for threshold in THRESHOLDS:
-        kept = [[right for level, right in items if level >= threshold] for items in questions]
-        shares = [fmean(items) for items in kept if items]
-        mean = fmean(shares) if shares else None
-        bound = _lower_bound(mean, len(shares), delta / len(THRESHOLDS)) if mean else 0.0
-        found.append(Candidate(threshold, len(shares), sum(map(sum, kept)), mean, bound))
-    return found
+def candidate(threshold: float, kept: Kept, delta: float) -> Candidate:
+    """One of `THRESHOLDS`. The chance that any of their bounds is wrong is at most `delta`."""
+    shares = [fmean(items) for items in kept if items]
+    mean = fmean(shares) if shares else None
+    bound = _lower_bound(mean, len(shares), delta / len(THRESHOLDS)) if mean else 0.0
+    return Candidate(threshold, len(shares), sum(map(sum, kept)), mean, bound)
 
 
 def choose(found: Sequence[Candidate], precision: float) -> Candidate | None:

@@ -2,21 +2,19 @@
 
 import json
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from covegraph import files
 from covegraph.errors import InputError, ModelError
-from covegraph.evals.answers import Gold, claims_about
-from covegraph.evals.bound import Candidate, Scored, candidates, choose, questions_needed
-from covegraph.evals.data import choose_scoring, read_examples
+from covegraph.evals.answers import Gold
+from covegraph.evals.bound import THRESHOLDS, Candidate, candidate, choose, questions_needed
+from covegraph.evals.data import Example, choose_scoring, read_examples
 from covegraph.evals.report import Scoring
-from covegraph.evals.runner import Runner, split_name
-from covegraph.results import Result
+from covegraph.evals.runner import Run, Runner, split_name
 from covegraph.spec.locate import builtin_graphs, find_graph
 
-# Keep every confirmed claim, to see its confidence. Corrections are outside the bound.
-COLLECTING = {"threshold": 0, "correct": False}
 HEADER = "# Written by `cove calibrate`, which may replace it."
 
 
@@ -87,28 +85,25 @@ async def calibrate(
     runner = runner or Runner()
     graph = graph or runner.default_graph
     examples = read_examples(str(data), None, offset, limit)
-    scoring = scoring or choose_scoring(examples)
+    scoring = choose_scoring(examples, scoring)
     if scoring not in ("list", "qa"):
-        raise InputError(f"{data} has no gold answers. Give each question its 'answers'.")
-    choose_scoring(examples, scoring)
-    [variant] = runner.variants([graph], COLLECTING)
-    fixed = {key: value for key, value in COLLECTING.items() if key in variant.settings}
-    if "threshold" not in fixed:
+        raise InputError(f"Calibration needs gold answers. Give {data} an 'answers' field.")
+    [variant] = runner.variants([graph], {"correct": False})
+    if "threshold" not in variant.settings:
         raise InputError(f"{graph} has no 'threshold' setting. Calibrate 'gated' or 'grounded'.")
-    for key, value in fixed.items():
-        if variant.settings[key] != value:
-            raise InputError(f"Calibration chooses the setting '{key}'. Leave it out.")
-    if variant.settings.get("unverified") == "keep":
-        raise InputError(f"{graph} keeps what is under the threshold. Set unverified=drop.")
+    if "threshold" in variant.overrides:
+        raise InputError("Calibration chooses the threshold. Leave it out.")
 
-    runs = await runner.run(variant, examples, await runner.drafts(examples))
-    questions = []
-    for example, run in zip(examples, runs, strict=True):
-        if not run.trace or not run.trace.result:
-            # Leaving a question out could bias the bound.
-            raise ModelError(f"{example.place} failed: {run.error} Mend that, and run again.")
-        questions.append(_scored(Gold(example.gold, scoring), run.trace.result))
-    found = candidates(questions, delta)
+    # The graph runs at every threshold, so that the bound is on the answers that it really
+    # gives. Only the first run costs model time, as long as there is a cache.
+    with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        cached = runner if runner.cache else replace(runner, cache=Path(folder, "replies.sqlite"))
+        drafts, found = await cached.drafts(examples), []
+        for threshold in THRESHOLDS:
+            [trial] = cached.variants([f"{graph}:threshold={threshold}"], variant.overrides)
+            runs = await cached.run(trial, examples, drafts)
+            kept = [_kept(e, run, scoring) for e, run in zip(examples, runs, strict=True)]
+            found.append(candidate(threshold, kept, delta))
     return Calibration(
         graph=variant.source,
         model=(runner.verifier or runner.model).name,
@@ -121,12 +116,9 @@ async def calibrate(
     )
 
 
-def _scored(gold: Gold, result: Result) -> Scored:
-    """Each item of the answer, with the highest threshold at which it stays."""
-    scored = []
-    for item in gold.items(result["answer"]):
-        claims = claims_about(item, result["claims"], result["draft"])
-        levels = [c["confidence"] or 0.0 for c in claims if c["verdict"] == "consistent"]
-        # An item that no claim covers is one that no threshold removes.
-        scored.append((min(levels, default=1.0), item in gold))
-    return scored
+def _kept(example: Example, run: Run, scoring: Scoring) -> list[bool]:
+    if not run.trace or not run.trace.result:
+        # Leaving a question out could bias the bound.
+        raise ModelError(f"{example.place} failed: {run.error} Mend that, and run again.")
+    gold = Gold(example.gold, scoring)
+    return [item in gold for item in gold.items(run.trace.result["answer"])]

@@ -15,7 +15,12 @@ from covegraph.runs.recorder import record
 from covegraph.spec.compiler import load
 
 # By the judge's name. docs/evals.md has the command that measures it.
-AGREEMENT: Mapping[str, str] = {}
+AGREEMENT = {
+    "nli:MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli": (
+        "84% on 244 whole WikiBio sentences, 82% of them inaccurate. It is strict: it rejected "
+        "all the inaccurate ones, and accepted only 13% of the accurate ones"
+    )
+}
 
 
 def connect_judge(judge: Any) -> Model:

@@ -4,13 +4,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from covegraph.errors import InputError
-from covegraph.evals.report import Report
+from covegraph.evals.report import HEADLINES, Report
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
-
-NAMES = {"precision": "Precision", "f1": "F1", "factscore": "FActScore", "auc_pr": "AUC-PR"}
 
 
 def check(path: Path) -> None:
@@ -55,7 +53,7 @@ def _scores(report: Report, axes: "Axes") -> None:
             axes.plot(interval, [row, row], color="black", marker="|", linewidth=1)
     axes.set_yticks(range(len(report.summaries)), [each.graph for each in report.summaries])
     axes.invert_yaxis()
-    axes.set_xlabel(f"{NAMES[report.headline]}, with 95% interval")
+    axes.set_xlabel(f"{HEADLINES[report.headline]}, with 95% interval")
 
 
 def _trade_off(report: Report, axes: "Axes") -> None:
@@ -80,4 +78,4 @@ def _rarity(report: Report, axes: "Axes") -> None:
         scores = [metrics.get(report.headline) for metrics in summary.by_rarity.values()]
         heights = [float("nan") if score is None else score for score in scores]
         axes.plot(list(summary.by_rarity), heights, "o-", color=f"C{row}")
-    axes.set(xlabel="How well known the subject is", ylabel=NAMES[report.headline])
+    axes.set(xlabel="How well known the subject is", ylabel=HEADLINES[report.headline])

@@ -10,6 +10,7 @@ Scoring = Literal["list", "qa", "facts", "labels"]
 Interval = tuple[float, float]  # 95%, from resampling the questions
 
 DRAFT = "draft"  # the name under which the shared draft is scored
+HEADLINES = {"precision": "Precision", "f1": "F1", "factscore": "FActScore", "auc_pr": "AUC-PR"}
 
 
 class Labelled(BaseModel):

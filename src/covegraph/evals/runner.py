@@ -4,6 +4,7 @@ import asyncio
 import re
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, TypeVar
 
 from covegraph.errors import InputError, suggest
@@ -89,7 +90,7 @@ class Runner:
     task: str | None = None
     evidence: Evidence | None = None
     settings: Mapping[str, Any] = field(default_factory=dict)  # for each graph that has them
-    cache: bool = True
+    cache: bool | Path = True  # whether to keep replies, or where
     concurrency: int = 4  # questions at once
     progress: OnProgress = lambda stage, done, total: None
 
@@ -103,7 +104,8 @@ class Runner:
         return "grounded" if self.evidence else "gated"
 
     def cached(self, model: Model) -> Model:
-        return CachedModel(model, default_cache_path()) if self.cache else model
+        path = default_cache_path() if self.cache is True else self.cache
+        return CachedModel(model, path) if path else model
 
     def variants(self, names: Sequence[str], defaults: Mapping[str, Any] = {}) -> list[Variant]:
         """Loads every graph now, so that a mistake in the last one costs no model time."""
