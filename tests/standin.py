@@ -3,7 +3,7 @@
     with StandIn(lambda prompt: " Paris", gpu=True) as server:
         model = connect(f"tgi:{server.url}")     # or f"openai:{server.url}"
 
-As a process of its own, it prints its address and serves until stopped; GET /stats has the counters:
+As a process of its own, it prints its address and serves until stopped (counters at /stats):
 
     python -m tests.standin --gpu --respond package.module:function
 
@@ -65,7 +65,7 @@ class Rejected(Exception):
 
 
 class StandIn:
-    """`respond(prompt)` gives text, or (token, logprob) pairs. It may be async, or raise `Rejected`.
+    """`respond(prompt)` gives text, or (token, logprob) pairs. It may be async, and may raise.
 
     `faults` is a list, used up one per request (None for no fault; "restart" is one too).
     `fault_rate` fails that share of requests with one of `fault_kinds`, by a seeded draw.
@@ -88,6 +88,7 @@ class StandIn:
         max_concurrent_requests=128,
         max_input_tokens=8191,
         max_total_tokens=8192,
+        pages=None,
         keep_log=True,
         port=0,
     ):
@@ -114,6 +115,9 @@ class StandIn:
             "router": "text-generation-router",
             "version": "3.3.7",
         }
+        self.pages = pages or {}  # more JSON to GET, by path
+        self.fingerprint = "3.3.7-native"
+        self.redirect_to = "/"  # for a fault such as "307"
         self.in_flight = 0
         self._random = random.Random(seed)
         self._device_free_at = 0.0
@@ -163,9 +167,9 @@ class StandIn:
 
     async def _listen(self):
         app = web.Application(client_max_size=2_000_000)
-        app.router.add_get("/health", self._json(dict))
-        app.router.add_get("/info", self._json(lambda: self.info))
-        app.router.add_get("/v1/models", self._json(self._models))
+        pages = {"/health": {}, "/info": self.info, "/v1/models": self._models(), **self.pages}
+        for path, page in pages.items():
+            app.router.add_get(path, self._json(page.copy))
         app.router.add_get("/stats", self._json(self._stats))
         for path in (
             "/",
@@ -258,7 +262,8 @@ class StandIn:
         if fault == "500":
             raise Rejected("Incomplete generation", 500, "incomplete_generation")
         if fault.isdecimal():
-            return web.Response(status=int(fault), text="<html>Bad gateway</html>")
+            headers = {"Location": self.redirect_to}
+            return web.Response(status=int(fault), text="<html>No</html>", headers=headers)
         if fault == "malformed":
             return web.Response(text=self._random.choice(['{"generated_te', "{}", "[]", "null"]))
         if fault == "cut-off":
@@ -346,7 +351,7 @@ class StandIn:
             "id": "",
             "created": 0,
             "model": self.info["model_id"],
-            "system_fingerprint": "3.3.7-native",
+            "system_fingerprint": self.fingerprint,
             "choices": choices,
             "usage": {
                 "prompt_tokens": read,

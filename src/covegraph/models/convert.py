@@ -34,7 +34,7 @@ def convert(folder: Path, target: Path) -> None:
     _add_tokenizer(writer, folder, config["vocab_size"])
 
     names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config["num_hidden_layers"])
-    files = [safe_open(path, "np") for path in sorted(folder.glob("model*.safetensors"))]
+    files: list[Any] = [safe_open(path, "np") for path in sorted(folder.glob("model*.safetensors"))]
     tensors = []
     for file in files:
         for key in file.keys():  # noqa: SIM118  (not a dict)

@@ -29,6 +29,10 @@ class TooLong(ModelError):
     """The prompt and the reply do not fit in the model's context."""
 
 
+class BadKey(ModelSetupError):
+    """The server does not allow this with this key."""
+
+
 class NotFound(ModelSetupError):
     """There is no such route or model."""
 
@@ -48,14 +52,14 @@ def from_status(status: int, text: str) -> CoveError:
     if status >= 500 or status in (408, 409, 424):
         return Fault(said)
     if status == 401 or (status == 403 and "logprobs" not in text):
-        return ModelSetupError(
+        return BadKey(
             f"the key is missing or wrong (HTTP {status}). Set COVE_API_KEY "
             "(COVE_VERIFIER_API_KEY or COVE_JUDGE_API_KEY for those roles), or pass key=."
         )
     if status < 400:
         return ModelSetupError(f"the server redirects (HTTP {status}). Give the final address.")
     if status in (404, 405):
-        return NotFound(f"no such route or model ({said}). Check the address and the name.")
+        return NotFound(f"no such route or model ({said}). Check the address, name and mode.")
     return TooLong(said) if status == 413 or is_too_long(text) else Refused(said)
 
 

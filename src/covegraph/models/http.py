@@ -72,7 +72,7 @@ def _reason(error: OSError) -> str:
         return "timed out"
     if isinstance(error, aiohttp.ClientSSLError):
         return "TLS failed; check the certificate, and http against https"
-    return os.strerror(error.errno) if (error.errno or 0) > 0 else "no such host"
+    return os.strerror(error.errno) if error.errno and error.errno > 0 else "no such host"
 
 
 def _message(data: bytes) -> str:

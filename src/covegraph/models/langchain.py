@@ -152,7 +152,7 @@ def _failure(error: Exception) -> CoveError:
     for cause in causes:
         status = getattr(getattr(cause, "response", cause), "status_code", None)
         if isinstance(status, int):
-            return from_status(status, str(error))
+            return from_status(status, f"{error} {getattr(cause, 'body', None) or ''}")
     names = " ".join(type(cause).__name__ for cause in causes)
     if "ConnectError" in names or "ConnectionRefused" in names:
         return Unreachable(said)

@@ -5,11 +5,11 @@ from urllib.parse import urlsplit
 
 from covegraph.errors import ModelSetupError
 from covegraph.models.base import Reply, Request
-from covegraph.models.failures import NotFound, TooLong, reading_reply
+from covegraph.models.failures import BadKey, NotFound, Refused, TooLong, reading_reply
 from covegraph.models.http import fetch_json
 from covegraph.models.names import Settings
 from covegraph.models.replies import openai_options, read_choice
-from covegraph.models.served import ServedModel
+from covegraph.models.served import MEETING_SECONDS, ServedModel
 
 # Servers that complete raw text as it is given, and the calls that they take at once.
 _RAW_SERVERS = {"llamacpp": 4, "vllm": 128, "sglang": 128}
@@ -27,8 +27,8 @@ class OpenAIModel(ServedModel):
 
     async def _meet(self) -> None:
         try:
-            models = await self._gate.retry(self._list_models, self.timeout)
-        except NotFound:
+            models = await self._gate.retry(self._list_models, min(self.timeout, MEETING_SECONDS))
+        except (NotFound, Refused, BadKey):  # some keys may generate but not list
             models = {}
         if not self._model:
             if len(models) > 1:

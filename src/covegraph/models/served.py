@@ -17,6 +17,7 @@ from covegraph.models.names import Settings, open_model
 from covegraph.models.replies import shows_thought, trim
 
 THINKING_TOKENS = 4096  # added to the limit of a model that is seen to reason
+MEETING_SECONDS = 10.0  # for a server to describe itself
 FEWEST_TOKENS = 16  # a prompt that leaves less room than this is too long
 
 
@@ -71,7 +72,10 @@ class ServedModel(Model):
 
     async def _ready(self) -> None:
         if not self._met:
-            await self._gate.share(self, self._meet)
+            try:
+                await self._gate.share(self, self._meet)
+            except ModelError as error:
+                raise ModelSetupError(str(error)) from None
             if self.settings.mode:
                 self.chat = self.settings.mode == "chat"
             self._met = True
@@ -160,6 +164,5 @@ class ServedModel(Model):
                     message = message.replace(secret, "***")
             if len(message) > 500:
                 message = f"{message[:350]} ... {message[-120:]}"
-        else:
-            return
-        raise kind(f"{self.name}: {message}")  # out here, the original is not attached
+            error.args = (message,)
+            raise kind(f"{self.name}: {message}") from None

@@ -111,7 +111,10 @@ class Slots:
         try:
             os.utime(file)
             await self._post(f"/slots/{slot.id}?action=restore", {"filename": file.name})
-        except (OSError, ModelError):  # not saved yet, or damaged
+        except OSError:  # not saved yet
+            return False
+        except ModelError:  # damaged, and it may have crashed the engine
+            file.unlink(missing_ok=True)
             return False
         return True
 

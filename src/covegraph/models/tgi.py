@@ -14,7 +14,7 @@ from covegraph.models.failures import NotFound, reading_reply
 from covegraph.models.http import fetch, fetch_json
 from covegraph.models.names import Settings
 from covegraph.models.replies import TOP_TOKENS, openai_options, read_choice, token
-from covegraph.models.served import ServedModel
+from covegraph.models.served import MEETING_SECONDS, ServedModel
 
 # A warm-up takes about as long as 1,000 characters of prompt. It has to save well over that.
 WORTH_WARMING = 4000
@@ -38,7 +38,7 @@ class TgiModel(ServedModel):
                 self._weights = f"{self._server} {info.get('model_id')} {info.get('model_sha')}"
 
         with suppress(NotFound):  # a proxy may pass on only the routes that generate
-            await self._gate.retry(read_info, self.timeout)
+            await self._gate.retry(read_info, min(self.timeout, MEETING_SECONDS))
 
     async def _warm(self, request: Request) -> None:
         """TGI caches a prompt only when its request ends, so a cold fan-out computes each anew."""

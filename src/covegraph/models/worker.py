@@ -13,6 +13,7 @@ import sys
 import tempfile
 import threading
 from concurrent.futures import Future
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -104,6 +105,7 @@ def _serve(**arguments: Any) -> tuple[str, object]:
     params.model.path = arguments["path"]
     params.hostnames, params.port, params.api_keys = ["127.0.0.1"], 0, [arguments["key"]]
     params.n_parallel, params.n_ctx = arguments["slots"], arguments["context"]
+    params.cpuparams.n_threads = params.cpuparams_batch.n_threads = _threads()
     params.kv_unified = True  # slots share the memory, so any one can take a long prompt
     params.slot_save_path = arguments["prefixes"] + os.sep
     params.cache_ram_mib, params.cache_idle_slots = 0, False  # `Slots` decides what is kept
@@ -122,3 +124,16 @@ def _serve(**arguments: Any) -> tuple[str, object]:
                 f"llama.cpp cannot load it ({cause}). Check the file, and the free memory."
             ) from None
     return server.listening_address, server
+
+
+def _threads() -> int:
+    """-1 means every core, which is ruinous in a container that may use only some."""
+    if (chosen := os.environ.get("OMP_NUM_THREADS", "")).isdecimal():
+        return int(chosen) or -1
+    allowed = cores = os.cpu_count() or 1
+    if hasattr(os, "sched_getaffinity"):
+        allowed = len(os.sched_getaffinity(0))
+    with suppress(OSError, ValueError):
+        quota, period = map(int, Path("/sys/fs/cgroup/cpu.max").read_text().split())
+        allowed = min(allowed, max(1, quota // period))
+    return allowed if allowed < cores else -1
