@@ -116,6 +116,12 @@ def test_text_is_cut_at_the_earliest_stop_even_in_mid_token_or_past_the_fourth()
     assert [token.text for token in reply.tokens] == [" Rome", "."]
 
 
+def test_any_python_text_can_be_sent():
+    with StandIn() as server:
+        ask(f"tgi:{server.url}", "Zürich\u2028\ud800")
+    assert server.prompts == ["Zürich\u2028?"]
+
+
 def test_a_chat_prompt_goes_as_turns_and_is_not_stopped_early():
     prompt = Prompt("q", "Be brief.", (("a", "b"),), chat=True)
     with StandIn(lambda _: "Sure!\n\nRome") as server:

@@ -105,8 +105,8 @@ def test_a_rejected_setting_is_not_sent_again_and_tools_never_are():
 
     with StandIn(fussy) as server:
         model = connect(chat_openai(server).bind_tools([{"name": "f", "parameters": {}}]))
-        assert [ask(model, q).text for q in "ab"] == ["Rome", "Rome"]
-    assert server.prompts == ["a", "a", "b"]
+        assert [run_sync(model.complete(r)).text for r in numbered(2)] == ["Rome", "Rome"]
+    assert server.prompts == ["q0", "q0", "q1"]
     assert "tools" not in server.log[-1].body
 
 

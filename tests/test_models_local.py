@@ -273,8 +273,8 @@ def test_a_converted_llama_3_agrees_with_the_pipeline_that_it_came_from(hub, tmp
     scaling = {"factor": 8.0, "low_freq_factor": 1.0, "high_freq_factor": 4.0}
     config = transformers.LlamaConfig(
         vocab_size=49152,
-        hidden_size=64,
-        intermediate_size=64,
+        hidden_size=48,  # too odd to quantize, so the two must agree closely
+        intermediate_size=48,
         num_hidden_layers=2,
         num_attention_heads=4,
         num_key_value_heads=2,
@@ -299,7 +299,7 @@ def test_a_converted_llama_3_agrees_with_the_pipeline_that_it_came_from(hub, tmp
         [ours] = ask_all("local:owner/repo?timeout=99", [capital("France", chat=chat)])
         assert (ours.prompt_tokens, ours.chat) == (theirs.prompt_tokens, theirs.chat)
         assert ours.tokens[0].text == theirs.tokens[0].text
-        assert ours.tokens[0].logprob == pytest.approx(theirs.tokens[0].logprob, abs=0.15)
+        assert ours.tokens[0].logprob == pytest.approx(theirs.tokens[0].logprob, abs=0.02)
 
     whole = ask(llm, max_tokens=8, logprobs=True)
     stopped = ask(llm, max_tokens=8, stop=(whole.tokens[2].text,))

@@ -54,10 +54,16 @@ def _session() -> aiohttp.ClientSession:
         connector=aiohttp.TCPConnector(limit=0),
         timeout=aiohttp.ClientTimeout(total=None, sock_connect=CONNECT_SECONDS),
         cookie_jar=aiohttp.DummyCookieJar(),
+        json_serialize=_json,
     )
     owner = os.getpid()
     atexit.register(lambda: os.getpid() == owner and run_sync(session.close()))
     return session
+
+
+def _json(body: object) -> str:
+    """Servers refuse half of a surrogate pair, which Python text can hold."""
+    return json.dumps(body, ensure_ascii=False).encode(errors="replace").decode()
 
 
 @cache

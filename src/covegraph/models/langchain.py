@@ -13,7 +13,14 @@ from pydantic import SecretStr
 
 from covegraph.errors import CoveError, ModelError
 from covegraph.models.base import Reply, Request
-from covegraph.models.failures import Fault, TooLong, Unreachable, from_status, is_too_long
+from covegraph.models.failures import (
+    Fault,
+    TooLong,
+    Unavailable,
+    Unreachable,
+    from_status,
+    is_too_long,
+)
 from covegraph.models.gate import Gate
 from covegraph.models.loop import background_loop
 from covegraph.models.names import Settings, open_model
@@ -156,7 +163,8 @@ def _failure(error: Exception) -> CoveError:
     names = " ".join(type(cause).__name__ for cause in causes)
     if "ConnectError" in names or "ConnectionRefused" in names:
         return Unreachable(said)
-    passing = ("Timeout", "Connection", "Protocol", "ReadError", "JSONDecode", "loop is closed")
-    if any(sign in f"{names} {error}" for sign in passing):
+    if any("loop is closed" in str(cause) for cause in causes):
+        return Unavailable(said)  # the client still holds connections from an earlier asyncio.run
+    if any(sign in names for sign in ("Timeout", "Connection", "Protocol", "ReadError", "JSON")):
         return Fault(said)
     return TooLong(said) if is_too_long(said) else ModelError(said)

@@ -62,7 +62,6 @@ class Engine:
                 "chat_template_kwargs": {"enable_thinking": False},
             }
             text = (await self.post("/apply-template", turns))["prompt"]
-        text = text.encode(errors="replace").decode()  # llama.cpp refuses lone surrogates
         body = {"content": text, "add_special": True, "parse_special": prompt.chat}
         return text, (await self.post("/tokenize", body))["tokens"]
 
