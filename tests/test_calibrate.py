@@ -6,7 +6,6 @@ from statistics import fmean
 import pytest
 
 from covegraph.evals.bound import THRESHOLDS, candidate, choose, questions_needed
-from tests.standin import StandIn
 from tests.test_eval import ROWS, cove, scores, server  # noqa: F401 (a fixture)
 
 with_server = pytest.mark.usefixtures("server")
@@ -60,6 +59,7 @@ def test_the_graph_that_it_writes_reaches_the_precision():
         "calibrate --graph rated.yaml --precision 0.6 --out out/safe.yaml --json", ROWS * 5
     )
     assert json.loads(result.stdout)["chosen"]["threshold"] == 0.7
+    assert "  correct: false\n" in Path("out/safe.yaml").read_text()
     assert scores("--graph out/safe.yaml")["results"][0]["precision"] == 1
 
 
@@ -68,15 +68,11 @@ def test_trying_every_threshold_costs_one_run_even_without_the_cache(server):  #
     assert len(server.prompts) == 2 + 6
 
 
-@with_server
-def test_the_default_graph_is_calibrated_without_corrections():
-    def respond(prompt):
-        return " Oslo"
-
-    rows = [{"question": "What is the capital of Norway?", "answers": ["Oslo"]}] * 3
-    with StandIn(respond) as sure:
-        cove(f"calibrate --precision 0.2 --task qa --model tgi:{sure.url}", rows)
-    assert 'extends: "gated"\nsettings:\n  correct: false\n' in Path("calibrated.yaml").read_text()
+def test_the_default_graph_says_so_when_it_confirms_nothing(server):  # noqa: F811
+    server.respond = lambda prompt: " ?"
+    result = cove("calibrate --precision 0.5", [{**ROWS[0], "draft": "Ann"}], status=1)
+    assert "gated:threshold=0.9" in result.stderr
+    assert "The most they support is 0.00" in result.stdout
 
 
 @with_server

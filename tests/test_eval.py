@@ -15,7 +15,7 @@ from tests.standin import Rejected, StandIn
 RATED = """
 extends: baseline
 task: ./pack
-settings: {threshold: 0.5}
+settings: {threshold: 0.5, correct: true}
 nodes:
   names: {kind: split, by: items}
   rated:

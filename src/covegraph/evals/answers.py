@@ -2,6 +2,7 @@
 
 import re
 import string
+import unicodedata
 from collections.abc import Callable, Sequence
 from difflib import SequenceMatcher
 
@@ -26,6 +27,7 @@ def title_key(item: str) -> str:
 
 def span_key(item: str) -> str:
     """MultiSpanQA's official normalisation."""
+    item = unicodedata.normalize("NFC", item)  # one spelling for each accented letter
     bare = item.lower().translate(str.maketrans("", "", string.punctuation))
     return " ".join(re.sub(r"\b(a|an|the)\b", " ", bare).split())
 
