@@ -33,7 +33,7 @@ class Gate:
         self._queue = asyncio.Lock()
         self._freed = asyncio.Event()
         self._flights: dict[Hashable, _Flight] = {}
-        self._reached = False
+        self.reached = False
         self._failing_since: float | None = None
 
     @asynccontextmanager
@@ -78,11 +78,11 @@ class Gate:
             except Fault as error:
                 fault = error
             else:
-                self._reached, self._failing_since = True, None
+                self.reached, self._failing_since = True, None
                 return result
-            if isinstance(fault, Unreachable) and not self._reached:
+            if isinstance(fault, Unreachable) and not self.reached:
                 raise ModelSetupError(f"cannot connect ({fault}). Is the server running there?")
-            self._reached = True
+            self.reached = True
             self._failing_since = self._failing_since or time.monotonic()
             attempts += 1
             faults += not isinstance(fault, Unavailable)

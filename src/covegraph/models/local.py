@@ -98,6 +98,7 @@ class LocalModel(ServedModel):
         if not engine.running:
             slots = self.settings.concurrency or self.concurrency
             await self._gate.share(engine, lambda: engine.start(self._path, self._weights, slots))
+            self._gate.reached = True  # from here on, a refused connection means a crash
         return engine
 
     async def _send(self, request: Request) -> Reply:
