@@ -16,7 +16,7 @@ from covegraph.extend import (
     parsers,
 )
 
-from .screening import REPLAN, screen
+from .screening import REPLAN, REPLAN_GIVEN, screen
 
 
 @node_kind("generate")
@@ -47,7 +47,7 @@ class Generate(Node):
         if not (parser and parser.plans):
             return source
         if self.screen:
-            flow.template(REPLAN, given={"claim": source, "value": source})
+            flow.template(REPLAN, given=dict.fromkeys(REPLAN_GIVEN, source))
         flow.variable("start")
         claims = flow.derived(source, flow.variable("passage"), fields=parser.fields)
         return claims.plus({"question": Lineage()})

@@ -11,6 +11,7 @@ from covegraph.text.sentences import sentence_spans
 from covegraph.text.values import fold, mentions
 
 REPLAN = "replan.j2"
+REPLAN_GIVEN = ("claim", "value", "context")
 Check = dict[str, Any]
 
 
@@ -33,9 +34,9 @@ async def screen(step: Step, checks: list[Check], model: str | None) -> list[Che
         return "Its question named no subject." if lacks_subject(question) else None
 
     async def mended(check: Check) -> Check:
-        if not fault(check):
+        if check.get("note") or not fault(check):  # a note says that its call failed
             return check
-        given = {"claim": check["claim"], "value": check.get("value")}
+        given = {name: check.get(name) or "" for name in REPLAN_GIVEN}
         try:
             reply = await step.ask(REPLAN, given, model=model)
         except ModelError as error:

@@ -3,6 +3,7 @@ from typing import Any, Literal
 from covegraph.extend import Expression, Flow, Lineage, Node, Step, node_kind
 from covegraph.text.lists import item_spans
 from covegraph.text.sentences import sentence_spans
+from covegraph.text.subjects import has_pronoun
 
 _CONTEXT_CHARS = 300
 _NOT_IN_DRAFT = 10**9  # past the end of any draft, so spans counted from here come out as null
@@ -33,7 +34,8 @@ class Split(Node):
             records.append(
                 {"passage": passage, "start": start, "before": before, "index": index, "by": by}
             )
-            before = passage[:_CONTEXT_CHARS]
+            if not (before and has_pronoun(passage)):  # so it names what later pronouns mean
+                before = passage[:_CONTEXT_CHARS]
         return records
 
 

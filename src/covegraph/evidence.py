@@ -11,8 +11,9 @@ from covegraph.errors import InputError
 from covegraph.files import read_text
 from covegraph.results import Source
 from covegraph.text.sentences import chunk_spans
-from covegraph.text.values import fold
+from covegraph.text.words import stems
 
+WHOLE_WORDS = 450
 SUFFIXES = (".md", ".markdown", ".txt")
 Paths = str | Path | Sequence[str | Path]
 
@@ -52,36 +53,30 @@ def _files(path: Path) -> Iterator[Path]:
 
 class KeywordRetriever(BaseRetriever):
     documents: list[Document]
-    index: Any
-    k: int = 4
+    index: Any = None  # None when the evidence is short enough to be read whole
+    k: int = 3
 
     @classmethod
     def over(cls, documents: list[Document]) -> "KeywordRetriever":
+        # Nothing can be missed in evidence that is read whole, and a server caches it once.
+        if sum(len(document.page_content.split()) for document in documents) <= WHOLE_WORDS:
+            return cls(documents=documents)
         import bm25s
 
         index = bm25s.BM25()
-        # The empty term keeps the index valid when no document has a word.
-        index.index(
-            [[*_terms(d.page_content), ""] for d in documents] or [[""]], show_progress=False
-        )
+        # The empty term keeps the index valid for a passage without words.
+        index.index([[*stems(d.page_content), ""] for d in documents], show_progress=False)
         return cls(documents=documents, index=index)
 
     def _get_relevant_documents(self, query: str, **_: Any) -> list[Document]:
-        if not (terms := _terms(query)):
-            return []
-        scores = self.index.get_scores(terms)
+        if self.index is None:
+            return self.documents
+        scores = self.index.get_scores(stems(query) or [""])
         best = (-scores).argsort(kind="stable")[: self.k]
         return [self.documents[position] for position in best if scores[position] > 0]
 
     async def _aget_relevant_documents(self, query: str, **_: Any) -> list[Document]:
         return self._get_relevant_documents(query)
-
-
-def _terms(text: str) -> list[str]:
-    from bm25s.stopwords import STOPWORDS_EN_PLUS
-
-    # Cutting words short is a stemmer that works tolerably in any language.
-    return [word[:5] for word in fold(text).split() if word not in STOPWORDS_EN_PLUS]
 
 
 def embedding_retriever(

@@ -1,21 +1,61 @@
 replan:
   - query: Tell me about the Danube.
-    passage: It flows into the Black Sea.
+    context: ""
     claim: It flows into the Black Sea.
-    value: the Black Sea
+    value: Black Sea
     reply: What does the Danube flow into?
   - query: Name some novels by Jane Austen
-    passage: Emma, Middlemarch
+    context: ""
     claim: Middlemarch
     value: ""
     reply: Who wrote Middlemarch?
   - query: Tell me a bio of Fridtjof Nansen.
-    passage: In 1922 he won the Nobel Peace Prize.
+    context: ""
     claim: In 1922 he won the Nobel Peace Prize.
-    value: "1922"
-    reply: In what year did Fridtjof Nansen win the Nobel Peace Prize?
+    value: Nobel Peace Prize
+    reply: What did Fridtjof Nansen win in 1922?
   - query: ""
-    passage: Frida Kahlo was a Mexican painter.
-    claim: Frida Kahlo was a Mexican painter.
-    value: Mexican
-    reply: What was Frida Kahlo's nationality?
+    context: Frida Kahlo was a painter.
+    claim: She was born in Coyoacán in 1907.
+    value: "1907"
+    reply: In what year was Frida Kahlo born?
+
+recall:
+  - {question: "Where was Tom Jones born?", reply: "Treforest, Wales"}
+  - {question: "Who wrote Middlemarch?", reply: George Eliot}
+  - {question: "When did the Titanic sink?", reply: "15 April 1912"}
+  - {question: "What was Jules Verne's occupation?", reply: "Novelist, playwright, poet"}
+  - {question: "Why do leaves look green?", reply: Chlorophyll reflects green light}
+  - {question: "In what year did Fridtjof Nansen win the Nobel Prize?", reply: "1922"}
+
+read:
+  - evidence:
+      - text: >-
+          Frida Kahlo (6 July 1907 – 13 July 1954) was a Mexican painter. She married Diego Rivera
+          in 1929.
+    question: When did Frida Kahlo die?
+    reply: 13 July 1954
+  - evidence: [{text: The Danube rises in the Black Forest and passes Vienna and Budapest.}]
+    question: How long is the Danube?
+    reply: Unknown
+  - evidence: [{text: "Bronze is an alloy of copper and tin. It is harder than pure copper."}]
+    question: What is bronze made of?
+    reply: copper and tin
+
+same:
+  - {question: "Why does ice float?", answer: Its density is lower, value: it is less dense than water, reply: "Yes"}
+  - {question: "What was Frida Kahlo's occupation?", answer: Painter, value: chemist, reply: "No"}
+  - {question: "Where was Tom Jones born?", answer: Treforest, value: Wales, reply: "Yes"}
+  - {question: "What does the Danube flow into?", answer: The Black Sea, value: the Baltic Sea, reply: "No"}
+  - {question: "What do bees collect?", answer: Nectar and pollen, value: water from ponds, reply: "No"}
+  - {question: "What did Jules Verne write?", answer: Adventure novels, value: books of adventure, reply: "Yes"}
+
+several:
+  - {question: "Where was Tom Jones born?", reply: "No"}
+  - {question: "Which city lies on the Danube?", reply: "Yes"}
+  - {question: "What novel did Jane Austen write?", reply: "Yes"}
+  - {question: "Who wrote Middlemarch?", reply: "No"}
+  - {question: "When did the Titanic sink?", reply: "No"}
+  - {question: "When did Italy win the World Cup?", reply: "Yes"}
+  - {question: "What is the capital of Peru?", reply: "No"}
+  - {question: "What is Frida Kahlo known for?", reply: "Yes"}

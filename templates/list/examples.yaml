@@ -141,3 +141,13 @@ rewrite:
   - {<<: *singers, facts: [{fact: Cilla Black}, {fact: John Lennon}], reply: "Cilla Black, John Lennon"}
   - {<<: *novels, facts: [{fact: Emma}], reply: Emma}
   - {<<: *birds, facts: [{fact: Kakapo}, {fact: Weka}], reply: "Kakapo, Weka"}
+
+claims:
+  - {query: "Name some novels by Jane Austen", reply: "Who wrote X? | Jane Austen"}
+  - {query: "Who are some singers who were born in Liverpool, UK?", reply: "Where was X born? | Liverpool"}
+  - {query: "Name some flightless birds of New Zealand", reply: "Which country is X native to? | New Zealand"}
+  - {query: "List a few noble gases", reply: "What kind of element is X? | noble gas"}
+  - {query: "Name some 1968 rock albums", reply: "In what year was the album X released? | 1968"}
+  - {query: "What are some operas set in Seville?", reply: "Where is the opera X set? | Seville"}
+  - {query: "Name some mammals that lay eggs", reply: "How does X reproduce? | lays eggs"}
+  - {query: "Name some countries in the Andes", reply: "Which mountains run through X? | Andes"}

@@ -122,3 +122,55 @@ rewrite:
   - passage: It rises in the Black Forest, passes Prague and flows into the Black Sea.
     facts: [{fact: The Danube rises in the Black Forest}, {fact: The Danube flows into the Black Sea}]
     reply: It rises in the Black Forest and flows into the Black Sea.
+
+claims:
+  - query: Tell me a bio of Fridtjof Nansen.
+    context: ""
+    passage: Born near Oslo in 1861, he was a Norwegian explorer.
+    value: Oslo
+    reply: Where was Fridtjof Nansen born?
+  - query: Why does ice float?
+    context: ""
+    passage: &density It is less dense than liquid water.
+    value: *density
+    reply: Why does ice float on water?
+  - query: Tell me about Frida Kahlo.
+    context: ""
+    passage: She married Diego Rivera in 1929.
+    value: "1929"
+    reply: In what year did Frida Kahlo marry Diego Rivera?
+  - query: How do I repot a plant?
+    context: ""
+    passage: Loosen the roots, then let it drain for 10 minutes.
+    value: 10 minutes
+    reply: None
+  - query: Tell me a bio of Jules Verne.
+    context: ""
+    passage: Jules Verne was a French novelist and poet.
+    value: French
+    reply: What was Jules Verne's nationality?
+  - query: Which is better, tea or coffee?
+    context: ""
+    passage: &taste That is a matter of taste, and both can be lovely.
+    value: *taste
+    reply: None
+  - query: ""
+    context: The Danube rises in Germany.
+    passage: It passes Vienna and flows into the Black Sea.
+    value: Black Sea
+    reply: What does the Danube flow into?
+  - query: Who was Bessie Coleman?
+    context: ""
+    passage: She was an American pilot and lecturer.
+    value: pilot
+    reply: What was Bessie Coleman's occupation?
+  - query: Write a shell command that counts lines.
+    context: ""
+    passage: &usage This command prints the number of lines in your file.
+    value: *usage
+    reply: None
+  - query: How do bees make honey?
+    context: ""
+    passage: &fanning They fan the nectar with their wings to dry it.
+    value: *fanning
+    reply: How do bees dry nectar?

@@ -96,3 +96,15 @@ crosscheck:
     question: What is bronze an alloy of?
     answer: Copper and tin
     reply: PARTIALLY CONSISTENT. copper
+
+claims:
+  - {query: who composed the magic flute, reply: "Who composed \"The Magic Flute\"?"}
+  - {query: "what metals bronze is made of?", reply: "What metals is bronze made of?"}
+  - {query: "What countries share Lake Titicaca?", reply: "What countries share Lake Titicaca?"}
+  - {query: the danube ends in, reply: "Where does the Danube end?"}
+
+recall:
+  - {question: "Who wrote \"The Communist Manifesto\"?", reply: "Karl Marx, Friedrich Engels"}
+  - {question: "What are the primary colours of light?", reply: "Red, Green, Blue"}
+  - {question: "Where is Mount Kilimanjaro?", reply: "Tanzania, Africa"}
+  - {question: "What did Jules Verne do for a living?", reply: "Novelist, Playwright, Poet"}

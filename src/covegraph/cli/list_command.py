@@ -11,7 +11,7 @@ def command() -> None:
 
     graphs = {}
     for name, path in builtin_graphs().items():
-        graph = read_graph(path, {}, [])
+        graph = read_graph(path, {}, {}, [])
         settings = " ".join(f"{key}={_written(value)}" for key, value in graph.settings.items())
         graphs[name] = f"{graph.description} [{settings}]" if settings else graph.description
     sections = {

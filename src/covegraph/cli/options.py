@@ -59,3 +59,9 @@ def load_graph(**options: Any) -> "Compiled":
     from covegraph.spec.compiler import load
 
     return load(**options)
+
+
+json_option = click.option(
+    "--json", "as_json", is_flag=True, help="Print only the result, as JSON."
+)
+save_option = click.option("--save/--no-save", default=True, help="Keep the run for `cove view`.")

@@ -27,12 +27,15 @@ class Checked:
 
 
 def check(
-    graph: str | Path, task: str | Path | None = None, settings: Mapping[str, Any] | None = None
+    graph: str | Path,
+    task: str | Path | None = None,
+    settings: Mapping[str, Any] | None = None,
+    defaults: Mapping[str, Any] | None = None,
 ) -> Checked:
     """Raises one `SpecError` with every problem. Calls no model, and imports no LangGraph."""
     problems: list[Problem] = []
     try:
-        spec = read_graph(find_graph(graph), settings or {}, problems)
+        spec = read_graph(find_graph(graph), settings or {}, defaults or {}, problems)
         packs = [Pack(folder, problems) for folder in _pack_folders(spec, task)]
     except SpecError as error:
         raise SpecError([*problems, *error.problems]) from None

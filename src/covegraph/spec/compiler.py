@@ -33,6 +33,7 @@ def load(
     verifier: Any = None,
     evidence: Evidence | None = None,
     settings: Mapping[str, Any] | None = None,
+    defaults: Mapping[str, Any] | None = None,
     checkpointer: Checkpointer = None,
 ) -> Compiled:
     """Checks a graph and compiles it. No model is loaded or contacted until it runs.
@@ -44,9 +45,10 @@ def load(
         verifier: The model for every step but the draft, if it is another.
         evidence: Text and Markdown files or folders, or a LangChain retriever.
         settings: Overrides for the graph's `settings`.
+        defaults: Like `settings`, but ignored where the graph has no such setting.
         checkpointer: Any LangGraph checkpointer.
     """
-    checked = check(graph or ("grounded" if evidence else "gated"), task, settings)
+    checked = check(graph or ("grounded" if evidence else "gated"), task, settings, defaults)
     if evidence and not checked.retrieves:
         raise InputError(
             f"Graph '{checked.graph.name}' would ignore the evidence. Use 'grounded', "

@@ -68,14 +68,18 @@ class Graph:
     output: Output | None
 
 
-def read_graph(path: Path, overrides: Mapping[str, Any], problems: list[Problem]) -> Graph:
+def read_graph(
+    path: Path, overrides: Mapping[str, Any], wishes: Mapping[str, Any], problems: list[Problem]
+) -> Graph:
+    """`overrides` must be settings of the graph. `wishes` apply only if they are."""
     table = _with_ancestors(path, problems, [])
     file = validate(GraphFile, table, problems)
     if file is None:
         raise SpecError(problems)
     if "settings" not in file.model_fields_set and "settings" in table:
         raise SpecError(problems)  # every use of a setting would be reported too
-    settings = _override(file.settings, overrides, path)
+    wished = {name: value for name, value in wishes.items() if name in file.settings}
+    settings = _override(file.settings, {**wished, **overrides}, path)
     return Graph(
         name=path.resolve().parent.name if path.stem == "graph" else path.stem,
         description=file.description,

@@ -5,7 +5,10 @@ import re
 _AUXILIARY = r"(?:is|are|was|were|do|does|did|has|have|had|can|could|will|would)"
 _ASKING = r"(?:who|whom|whose|what|when|where|which|why|how)"
 _OPENING = rf"(?:(?:in|on|at|by|for|from|to|with|of|during|under)\s+)?{_ASKING}|{_AUXILIARY}"
-_START = re.compile(rf"(?:^|[,.;:|]\s+|\s-\s+)[\"“*]*(?=(?:{_OPENING})\b)", re.IGNORECASE)
+_BREAK = r"(?:[,;:|!]|(?<!\bDr)(?<!\bMr)\.|\s[-–—])\s+[\"“*]*"
+_START = re.compile(rf"(?:^[\"“*]*|{_BREAK})(?=(?:{_OPENING})\b)", re.IGNORECASE)
+_ANY_START = re.compile(r", (?=[¿A-ZÀ-ÞА-Я])|，")  # where no English question word shows it
+_END = re.compile(r"[?？](?![\"”'’].*[?？])")  # not the mark of a quoted title
 _BULLET = re.compile(r"^[\s,;]*(?:[-*•]\s+|\d{1,4}[.)]\s+|Q\d*:)?[\s\"“*]*")
 _PERSON = re.compile(r"\b(he|she|him|his|her)\b")
 _THING = re.compile(rf"\b{_AUXILIARY} (it|its|they|their|this|these|that)\b")
@@ -14,21 +17,27 @@ _THING = re.compile(rf"\b{_AUXILIARY} (it|its|they|their|this|these|that)\b")
 def questions_in(text: str) -> list[str]:
     """Every question that ends in a question mark, without list markers or lead-ins."""
     pieces = [piece.rsplit("\n", 1)[-1] for piece in re.split(r"[?？]", text)[:-1]]
-    questions = [f"{_BULLET.sub('', piece).strip()}?" for piece in pieces]
+    questions = [f"{_without_lead_in(_BULLET.sub('', piece)).strip()}?" for piece in pieces]
     return [question for question in questions if re.search(r"\w", question)]
+
+
+def _without_lead_in(piece: str) -> str:
+    """A remark before a question may state the very fact that it tests."""
+    starts = (start.end() for start in _START.finditer(piece) if piece[start.end()].isupper())
+    return piece[next(starts, 0) :]
 
 
 def split_at_question(line: str, *, needs_fact: bool = False) -> tuple[str, str, str] | None:
     """What comes before the line's question, the question, and what follows it."""
-    head, mark, rest = line.partition("?")
-    if not mark:
+    if not (end := _END.search(line)):
         return None
+    head, rest = line[: end.start()], line[end.end() :]
     starts = list(_START.finditer(head))
     # A fact has commas and words like "who" of its own; the question starts with a capital.
     capitals = [start for start in starts if head[start.end()].isupper()]
-    start = (capitals or starts or [None])[-1]
+    start = (capitals or starts or [None, *_ANY_START.finditer(head)])[-1]
     fact, question = (head[: start.start()], head[start.end() :]) if start else ("", head)
-    if needs_fact and not fact:
+    if (needs_fact and not fact) or not re.search(r"\w", question):
         return None
     return fact.strip(), f"{question.strip()}?", rest.strip(' ,:|*"”-')
 

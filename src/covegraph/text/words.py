@@ -53,3 +53,14 @@ JOINED_NAMES = re.compile(
     r"|rhythm and blues|track and field|fish and chips|Earth, Wind (?:&|and) Fire)\b",
     re.IGNORECASE,
 )
+
+
+def stems(text: str) -> list[str]:
+    """The words that carry meaning, cut short: a stemmer that is tolerable in any language."""
+    return [word[:5] for word in fold(text).split() if word not in SMALL_WORDS]
+
+
+def overlap(text: str, source: str) -> float:
+    """The share of the text's stems that the source holds."""
+    wanted = set(stems(text))
+    return len(wanted.intersection(stems(source))) / len(wanted) if wanted else 0.0

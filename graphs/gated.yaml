@@ -1,0 +1,26 @@
+description: Check each claim with a blind question, and keep only what holds. The default.
+extends: baseline
+settings:
+  threshold: 0.3     # the confidence that a claim needs
+  sure: 0.7          # the probability that another answer needs to refute it
+  correct: true      # replace a refuted value, where the blind answer fits
+  unverified: drop   # or keep, for text under review
+  review: false      # interrupt, so that a person decides on doubtful claims
+nodes:
+  passages: {kind: split}
+  checked:
+    kind: map
+    over: passages
+    blind: false
+    nodes:
+      checks: {kind: claims}
+      answers:
+        kind: map
+        over: checks
+        sees: [question]
+        nodes:
+          reply: {kind: recall, template: recall.j2}
+      claims: {kind: compare, over: answers, threshold: "${threshold}", sure: "${sure}"}
+  reviewed: {kind: review, over: checked, when: settings.review, otherwise: checked}
+  final: {kind: splice, over: reviewed, unverified: "${unverified}", correct: "${correct}"}
+output: {answer: final.answer, claims: final.claims}

@@ -1,0 +1,20 @@
+description: Like gated, with each question answered from evidence and each claim cited.
+extends: gated
+settings:
+  fallback: false   # where the evidence is silent, ask the model's memory
+nodes:
+  checked:
+    nodes:
+      found: {after: checks, kind: retrieve, over: checks, fallback: "${fallback}"}
+      answers:
+        over: found
+        sees: [question, evidence]
+        nodes:
+          reply: null
+          cited: {kind: recall, template: read.j2, cite: evidence, when: evidence}
+          recalled:
+            kind: recall
+            template: recall.j2
+            when: settings.fallback and not cited
+            otherwise: cited
+      claims: {reply: recalled}

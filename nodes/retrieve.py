@@ -1,0 +1,65 @@
+import asyncio
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+from pydantic import PositiveInt
+
+from covegraph.errors import InputError
+from covegraph.extend import Expression, Flow, Lineage, Node, Step, node_kind
+from covegraph.results import Source
+
+from .map import Record, records
+
+if TYPE_CHECKING:
+    from langchain_core.documents import Document
+
+    from covegraph.evidence import KeywordRetriever
+
+
+@node_kind("retrieve")
+class Retrieve(Node):
+    """Give each item its `evidence`: passages found by one of its fields, and nothing else."""
+
+    over: Expression
+    """A list."""
+    by: str = "question"
+    """The field to search with."""
+    words: PositiveInt = 450
+    """How much evidence an item gets at most. The best passage is given whatever its size."""
+    fallback: bool = False
+    """Whether later nodes can do without evidence. If not, having none at all is an error."""
+
+    def check(self, flow: Flow) -> Lineage:
+        item = flow.expression(self.over, "over")
+        return item.plus({"evidence": flow.derived(item.of(self.by), flow.variable("documents"))})
+
+    async def run(self, step: Step) -> list[Record]:
+        documents = tuple((d["source"], d["text"]) for d in step.variables["documents"])
+        retrievers = [_index(documents)] if documents else []
+        retrievers += [step.resources.retriever] if step.resources.retriever else []
+        if not retrievers and not self.fallback:
+            raise InputError("This graph checks against evidence. Give some with --evidence.")
+
+        async def with_evidence(item: Record) -> Record:
+            query = item.get(self.by)
+            found = [await r.ainvoke(query, step.config) for r in retrievers] if query else []
+            return item | {"evidence": self._fitting([d for some in found for d in some])}
+
+        return list(await asyncio.gather(*map(with_evidence, records(step, self.over))))
+
+    def _fitting(self, documents: "list[Document]") -> list[Source]:
+        sources, words = [], 0
+        for document in documents:
+            words += len(document.page_content.split())
+            if sources and words > self.words:
+                break
+            name = document.metadata.get("source") or document.id or "evidence"
+            sources.append(Source(source=str(name), text=document.page_content))
+        return sources
+
+
+@lru_cache(maxsize=16)  # every passage of a run searches the same documents
+def _index(documents: tuple[tuple[str, str], ...]) -> "KeywordRetriever":
+    from covegraph.evidence import KeywordRetriever, chunks  # here, to keep `cove lint` quick
+
+    return KeywordRetriever.over(chunks(Source(source=name, text=text) for name, text in documents))

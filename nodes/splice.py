@@ -1,0 +1,103 @@
+import re
+from typing import Any, Literal
+
+from covegraph.extend import Expression, Flow, Lineage, Node, Step, node_kind
+from covegraph.text.clauses import trim
+from covegraph.text.edits import replace_passages
+from covegraph.text.lists import item_spans, remove_items
+from covegraph.text.subjects import naming, subject_of
+from covegraph.text.values import fact_spans, kind, mentions
+
+from .map import Record, records
+
+
+@node_kind("splice")
+class Splice(Node):
+    """Make the answer from the draft's own words, with no model call.
+
+    The value is a record of the `answer`, and all `claims` with their corrections.
+    """
+
+    over: Expression
+    """The passages from `split`, each with the `claims` that `compare` wrote."""
+    unverified: Literal["drop", "keep"] = "drop"
+    """What happens to a claim that is neither confirmed nor refuted."""
+    correct: bool = True
+    """Whether a refuted value is replaced by the blind answer, where that fits, or removed."""
+
+    def check(self, flow: Flow) -> Lineage:
+        passages = flow.expression(self.over, "over")
+        return flow.derived(passages, flow.variable("draft"), fields=["answer", "claims"])
+
+    async def run(self, step: Step) -> dict[str, Any]:
+        edits, claims, subject = [], [], None
+        for part in records(step, self.over):
+            passage, own = part["passage"], [self._corrected(c) for c in part["claims"] or []]
+            if part["claims"] is None:  # its branch failed
+                text = passage if self.unverified == "keep" else ""
+            elif step.pack.unit == "items":
+                text = self._items(passage, part["start"], own)
+            else:
+                text = self._sentence(passage, own)
+            text = naming(subject, text) if subject else text
+            subject = None if text else subject_of(passage) or subject
+            edits.append(((part["start"], part["start"] + len(passage)), text))
+            claims += [_as_made(claim, text) for claim in own]
+        return {"answer": replace_passages(step.variables["draft"], edits), "claims": claims}
+
+    def _stays(self, claim: Record) -> bool:
+        doubtful = claim["verdict"] != "inconsistent" and self.unverified == "keep"
+        return bool(claim["verdict"] == "consistent" or doubtful)
+
+    def _corrected(self, claim: Record) -> Record:
+        # A list item's value is not in the draft: born elsewhere, it no longer answers the query.
+        in_draft = "at" in claim or claim.get("is_answer")
+        if not (self.correct and in_draft and claim["verdict"] == "inconsistent"):
+            return claim
+        return claim | {"correction": _fitting(claim["value"], claim.get("rival") or "")}
+
+    def _items(self, passage: str, start: int, claims: list[Record]) -> str:
+        spans = item_spans(passage)
+        by_span = {(c["span"][0] - start, c["span"][1] - start): c for c in claims}
+        if not spans or set(spans) != set(by_span):
+            return passage if all(map(self._stays, claims)) else ""
+        drop, replace = set(), {}
+        written = [passage[a:b] for a, b in spans if self._stays(by_span[a, b])]
+        for index, claim in enumerate(by_span[span] for span in spans):
+            new = claim.get("correction")
+            if new and not any(mentions(item, new) for item in written):
+                replace[index] = new
+                written.append(new)
+            elif not self._stays(claim):
+                drop.add(index)
+        return remove_items(passage, drop, replace) if drop or replace else passage
+
+    def _sentence(self, passage: str, claims: list[Record]) -> str:
+        if all(map(self._stays, claims)):
+            return passage
+        if not all("at" in claim for claim in claims):
+            return ""
+        values = [
+            (tuple(claim["at"]), claim["value"] if self._stays(claim) else claim.get("correction"))
+            for claim in claims
+        ]
+        return trim(passage, values)
+
+
+def _fitting(value: str, answer: str) -> str | None:
+    """The part of the answer that can stand where the value stood."""
+    found = [answer[a:b] for a, b in fact_spans(answer) if kind(answer[a:b]) == kind(value)]
+    if not found or (found[1:] and not answer.startswith(f"{found[0]}, ")):
+        return None
+    # "in 1930" must not become "in May 4, 1929", nor "on May 4, 1930" become "on 1929".
+    if kind(value) == "date" and value.isdigit():
+        return next(iter(re.findall(r"\b\d{3,4}\b", found[0])), None)
+    if kind(value) == "date" and len(found[0].split()) != len(value.split()):
+        return None
+    [(start, end), *others] = fact_spans(value) or [(0, len(value))]
+    return None if others else value[:start] + found[0] + value[end:]
+
+
+def _as_made(claim: Record, text: str) -> Record:
+    """A correction that did not make it into the answer is none."""
+    return claim if (claim.get("correction") or "") in text else claim | {"correction": None}

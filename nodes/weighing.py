@@ -1,0 +1,51 @@
+"""How likely a value is, given what `recall` kept of a blind answer."""
+
+import math
+from collections.abc import Iterable
+
+from covegraph.results import Source
+from covegraph.text.values import compare, mentions
+from covegraph.text.words import ARTICLES, fold, overlap
+
+from .recall import Recalled
+
+
+def sureness(reply: Recalled) -> float:
+    """The probability of the answer that the model gave."""
+    if "samples" in reply:
+        return _share(reply["text"], reply["samples"])
+    return float(reply["stages"][0][1])
+
+
+def support(value: str, reply: Recalled) -> float:
+    """The probability of a value that the answer states."""
+    if "samples" in reply:
+        return _share(value, reply["samples"])
+    stages = reply["stages"]
+    own = next((p for text, p in stages if compare(value, text) == "agree"), stages[0][1])
+    # "England" is certain after "Leeds,", so a later part is only half trusted on its own.
+    return math.sqrt(own * stages[0][1])
+
+
+def runner_up(value: str, reply: Recalled) -> float:
+    """The probability of a value that the answer does not state."""
+    if "samples" in reply:
+        return _share(value, reply["samples"]) * (1 - sureness(reply))
+    start = " ".join(word for word in fold(value).split() if word not in ARTICLES)
+    given = fold(reply["text"])
+    openings = {fold(token): p for token, p in reply["openings"].items()}
+    # An opening that the given answer shares, such as the 1 of a year, says nothing.
+    mass = sum(p for t, p in openings.items() if t and start.startswith(t) and t not in given)
+    return float(max(mass, (1 - sureness(reply)) / 10))
+
+
+def presence(value: str | None, clause: str, evidence: Iterable[Source]) -> float:
+    """How much of a claim's wording the evidence holds at all, from 0 to 1."""
+    text = " ".join(source["text"] for source in evidence)
+    stated = 1.0 if value and mentions(text, value) else overlap(value or clause, text) ** 2
+    return (stated + overlap(clause, text) ** 2) / 2
+
+
+def _share(value: str, samples: list[str]) -> float:
+    # One draw is held back, so that a few samples never add up to certainty.
+    return sum(compare(value, sample) == "agree" for sample in samples) / (len(samples) + 1)

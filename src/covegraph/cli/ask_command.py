@@ -1,0 +1,41 @@
+import sys
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from covegraph.cli import INCOMPLETE
+from covegraph.cli.options import graph_options, json_option, load_graph, save_option
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+    from covegraph.results import Result
+
+
+@click.command()
+@click.argument("query")
+@click.option("--draft", metavar="TEXT", help="Check this answer instead of drafting one.")
+@graph_options
+@json_option
+@save_option
+def command(query: str, draft: str | None, as_json: bool, save: bool, **options: Any) -> None:
+    """Answer a question, and check the answer.
+
+    Exits with 0, or 2 on an error, or 3 if some check could not be finished.
+    """
+    from covegraph.cli import display
+    from covegraph.cli.single_run import run_once
+
+    def show(console: "Console", result: "Result") -> None:
+        display.show_checks(console, result)
+        display.show_answer(console, result, "Answer")
+
+    result = run_once(
+        load_graph(**options),
+        {"query": query, "draft": draft},
+        as_json=as_json,
+        save=save,
+        on_draft=display.show_draft,
+        on_result=show,
+    )
+    sys.exit(INCOMPLETE if result["status"] == "incomplete" else 0)

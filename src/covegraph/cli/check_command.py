@@ -1,0 +1,72 @@
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from covegraph import limits
+from covegraph.cli import INCOMPLETE, REFUTED
+from covegraph.cli.options import graph_options, json_option, load_graph, save_option
+from covegraph.errors import InputError, LimitError
+from covegraph.files import decode, read_text
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+    from covegraph.results import Result
+
+_MOST_BYTES = 4 * limits.TEXT_CHARS
+
+
+@click.command()
+@click.argument("file", metavar="FILE|-")
+@click.option("--query", default="", metavar="Q", help="The question that the text answers.")
+@click.option("--strict", is_flag=True, help="Exit with 1 for an unverified claim too.")
+@graph_options
+@json_option
+@save_option
+def command(file: str, query: str, strict: bool, as_json: bool, save: bool, **options: Any) -> None:
+    """Check text that already exists.
+
+    The text loses only what is refuted; `--set unverified=drop` also removes what is doubtful.
+    Exits with 0 if nothing is refuted, 1 if something is, 2 on an error, and 3 if some check
+    could not be finished.
+    """
+    text = _read(file)
+
+    from covegraph.cli import display
+    from covegraph.cli.single_run import run_once
+
+    def show(console: "Console", result: "Result") -> None:
+        display.show_marked(console, result)
+        display.show_checks(console, result)
+        display.show_answer(console, result, "Corrected text")
+        doubtful = sum(claim["verdict"] == "unverified" for claim in result["claims"])
+        if doubtful:
+            console.print(f"Not verified: {doubtful} of {len(result['claims'])}, marked [?].")
+
+    graph = load_graph(**options, defaults={"unverified": "keep"})
+    result = run_once(
+        graph, {"query": query, "draft": text}, as_json=as_json, save=save, on_result=show
+    )
+    verdicts = {claim["verdict"] for claim in result["claims"]}
+    # The paper's variants give no verdicts, and speak only through their revision.
+    revised = None in verdicts and result["answer"].split() != text.split()
+    if revised or verdicts & {"inconsistent", "partial"}:
+        sys.exit(REFUTED)
+    if result["status"] == "incomplete":
+        sys.exit(INCOMPLETE)
+    sys.exit(REFUTED if strict and "unverified" in verdicts else 0)
+
+
+def _read(file: str) -> str:
+    if file != "-":
+        name, text = file, read_text(Path(file), _MOST_BYTES)
+    else:
+        name, data = "Standard input", sys.stdin.buffer.read(_MOST_BYTES + 1)
+        if len(data) > _MOST_BYTES:
+            raise LimitError(f"{name} is over the limit of {_MOST_BYTES:,} bytes. Split it.")
+        text = decode(data, name)
+    if not text.strip():
+        raise InputError(f"{name} is empty. Give the text to check.")
+    return text

@@ -1,0 +1,94 @@
+"""A result as it reads in a terminal. All text goes in as `Text`, so none of it is markup."""
+
+import re
+
+from rich.console import Console
+from rich.padding import Padding
+from rich.table import Table
+from rich.text import Text
+
+from covegraph.results import Claim, Result
+
+MARKS = {
+    "consistent": ("✓", "green"),
+    "partial": ("~", "yellow"),
+    "inconsistent": ("✗", "red"),
+    "unverified": ("?", "yellow"),
+    None: ("·", "cyan"),
+}
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
+
+
+def plain(text: str, style: str = "") -> Text:
+    """Without control characters, which a terminal would obey."""
+    return Text(_CONTROL.sub("\ufffd", text), style)
+
+
+def show_draft(console: Console, draft: str) -> None:
+    _section(console, "Draft", plain(draft))
+
+
+def show_marked(console: Console, result: Result) -> None:
+    """The text under review, with each claim's mark after it."""
+    text = plain(result["draft"])
+    placed = [(claim["span"], *MARKS[claim["verdict"]]) for claim in result["claims"]]
+    spans = sorted((span[1], span[0], mark, colour) for span, mark, colour in placed if span)
+    for end, start, _, colour in spans:
+        text.stylize(colour, start, end)
+    marked = Text()
+    pieces = text.divide([end for end, *_ in spans])
+    for piece, (_, _, mark, colour) in zip(pieces, spans, strict=False):
+        marked.append(piece).append(f"[{mark}]", f"bold {colour}")
+    _section(console, "Text", marked.append(pieces[-1]))
+
+
+def show_checks(console: Console, result: Result) -> None:
+    if not result["claims"]:
+        return
+    table = Table.grid(padding=(0, 1))
+    table.add_column()
+    table.add_column(overflow="fold")
+    for claim in result["claims"]:
+        mark, colour = MARKS[claim["verdict"]]
+        table.add_row(Text(mark, f"bold {colour}"), _check(claim, result["draft"], colour))
+    console.print("Checks", style="bold")
+    console.print(Padding(table, (0, 0, 1, 2), expand=False))
+
+
+def show_answer(console: Console, result: Result, heading: str) -> None:
+    answer, draft = result["answer"], result["draft"]
+    _section(console, heading, plain(answer))
+    kept = [draft[start:end] for start, end in result["unchecked"] if draft[start:end] in answer]
+    if not result["claims"]:
+        console.print("Nothing in this was checked.", style="yellow")
+    elif kept:
+        quoted = ", ".join(f'"{_short(text)}"' for text in kept[:5])
+        more = f" and {len(kept) - 5} more" if kept[5:] else ""
+        console.print(plain(f"Kept but not checked: {quoted}{more}", "yellow"))
+
+
+def _section(console: Console, heading: str, text: Text) -> None:
+    console.print(heading, style="bold")
+    console.print(text, "", sep="\n", soft_wrap=True)
+
+
+def _check(claim: Claim, draft: str, colour: str) -> Text:
+    span, confidence = claim["span"], claim["confidence"]
+    own_words = draft[span[0] : span[1]] if span and claim["value"] else claim["text"]
+    line = plain(" ".join(own_words.split()))
+    if claim["verdict"]:
+        line.append(f"  {claim['verdict']}", colour)
+    if confidence is not None:
+        line.append(f" {confidence:.2f}", "dim")
+    details = [
+        claim["question"] and f"{claim['question']} → {claim['answer'] or '(no answer)'}",
+        claim["correction"] and f"Corrected to {claim['correction']}",
+        *(f'{cited["source"]}: "{_short(cited["text"])}"' for cited in claim["citations"]),
+        claim["note"],
+    ]
+    return Text("\n").join([line, *(plain(detail, "dim") for detail in details if detail)])
+
+
+def _short(text: str) -> str:
+    text = " ".join(text.split())
+    return text if len(text) <= 60 else f"{text[:59]}…"
