@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from covegraph.extend import Reply, Unreadable, parser
-from covegraph.text.lists import item_spans
+from covegraph.text.lists import is_list, item_spans
 from covegraph.text.questions import questions_in, split_at_question
 from covegraph.text.values import fold, mentions
 
@@ -57,8 +57,9 @@ def _assign(asked: list[Check], variables: Variables) -> list[Check]:
 @parser("checks", reads=PASSAGE, fields=CLAIM, plans=True)
 def checks(reply: Reply, variables: Variables) -> list[Check]:
     """One `fact, question?` on each line, or `None` for a passage with no facts."""
-    if len(whole_lines(reply)) <= 1 and not split_at_question(reply.text, needs_fact=True):
-        return [] if NOTHING.fullmatch(reply.text) else questions(reply, variables)
+    has_facts = any(split_at_question(line, needs_fact=True) for line in whole_lines(reply))
+    if not has_facts and is_list(variables["passage"]) and not NOTHING.fullmatch(reply.text):
+        return questions(reply, variables)
     return [check | {"answer": None} for check in _pair(reply, variables)]
 
 

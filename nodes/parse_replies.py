@@ -14,7 +14,8 @@ _WHOLE_SENTENCES = re.compile(r".*(?:[.!?][\"')”]*(?=\s)|[。！？]|\n)", re.
 _NUMBERED = re.compile(r"^\W*(\d{1,5})[.):]\**\s+(.+)$", re.MULTILINE)
 _VERDICT = re.compile(
     r"\W*(?:(?P<inconsistent>inconsistent|not consistent)"
-    r"|(?P<partial>part(?:ial)?ly consistent|partial)|(?P<consistent>consistent))"
+    r"|(?P<partial>part(?:ial)?ly consistent|partial)"
+    r"|(?P<consistent>consistent(?!\W*(?:but|except|however|although|false|no\W*$)\b)))"
     r"[*_]*(?:[.:!,]|\s+-|\s*$|\s*\n)[*_\s]*(?P<fact>.*)",
     re.IGNORECASE | re.DOTALL,
 )

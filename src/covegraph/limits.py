@@ -2,7 +2,7 @@
 
 TEXT_CHARS = 500_000  # a query or a draft
 FILE_BYTES = 200_000_000  # a file that is read whole; `cove run` streams and has no limit
-CLAIMS = 20_000  # per run
+CLAIMS = 20_000  # items in one map
 CALLS = 250_000  # per run; a map shares what is left equally among its branches
 LOOP_ROUNDS = 100
 SPEC_BYTES = 1_000_000  # one YAML file or template

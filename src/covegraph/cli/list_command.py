@@ -1,3 +1,5 @@
+from collections.abc import Mapping
+
 import click
 
 
@@ -14,7 +16,7 @@ def command() -> None:
         graph = read_graph(path, {}, {}, [])
         settings = " ".join(f"{key}={_written(value)}" for key, value in graph.settings.items())
         graphs[name] = f"{graph.description} [{settings}]" if settings else graph.description
-    sections = {
+    sections: dict[str, Mapping[str, str | None]] = {
         "Graphs (--graph) [--set]": graphs,
         "Packs (--task)": {name: Pack(at, []).description for name, at in builtin_packs().items()},
         "Node kinds (kind:)": {name: kind.__doc__ for name, kind in kinds().items()},

@@ -51,7 +51,7 @@ def _documents(evidence: Any) -> list[dict[str, str]]:
 
 def result(frame: Frame, graph: Graph) -> Result:
     assert graph.output
-    variables = frame["variables"] | {"settings": graph.settings}
+    variables: dict[str, Any] = frame["variables"] | {"settings": graph.settings}
     if not isinstance(variables.get("draft"), str):
         raise InputError(f"Graph '{graph.name}' skipped its 'draft' node. Lead every route by it.")
     answer = evaluate(graph.output.answer, variables) or ""

@@ -31,7 +31,7 @@ def majority(answers: Iterable[str | None]) -> str | None:
 
 
 FILTERS: dict[str, Callable[..., Any]] = {
-    **{name: function for name, function in JINJA_FILTERS.items() if name not in _LEFT_OUT},  # type: ignore[dict-item]
+    **{name: function for name, function in JINJA_FILTERS.items() if name not in _LEFT_OUT},
     "gather": gather,
     "one_line": one_line,
     "majority": majority,

@@ -18,7 +18,7 @@ from covegraph.spec.yaml_file import Place
 if TYPE_CHECKING:
     from covegraph.spec.survey import Survey
 
-_ANY = "*"  # in the scope of a branch whose item comes from a mistake, and might have any field
+_ANY = "*"  # in the scope of a branch that a mistake may have left without a variable
 
 
 @dataclass
@@ -50,9 +50,11 @@ class Flow:
             return self.scope[name]
         if self.outside and name in self.outside and self.outside[name].leak:
             self._leak(key, name, self.outside[name])
+        elif _ANY in self.scope:
+            pass  # an earlier problem explains it
         elif self.outside and name in self.outside:
             self.problem(key, f"is blind and reads '{name}'. Add it to the map's 'sees'.")
-        elif _ANY not in self.scope:
+        else:
             remedy = suggest(name, self.scope)
             self.problem(key, f"reads '{name}', which nothing before it writes. {remedy}")
         return BROKEN

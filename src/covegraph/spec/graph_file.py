@@ -44,7 +44,7 @@ class GraphFile(Fields):
     nodes: dict[str, Any] = Field(min_length=1)
     """The steps by name, in the order they run."""
     output: dict[str, Any]
-    """Expressions for the result's `answer` and `claims`."""
+    """Expressions for the result's `answer` and `claims`, unless `extends` supplies them."""
 
 
 @dataclass

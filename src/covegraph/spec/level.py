@@ -160,10 +160,11 @@ class Branches:
 
     def _frames(self, step: Step, frame: Frame) -> list[Frame]:
         branches = self.node.branches(step)
-        if len(branches) > limits.CLAIMS:
+        # Nested maps multiply, so a branch counts against the calls left even if it makes none.
+        if len(branches) > (most := min(limits.CLAIMS, frame["budget"])):
             raise LimitError(
                 f"Node '{step.path}' has {len(branches):,} items, over the limit of "
-                f"{limits.CLAIMS:,}. Split the text."
+                f"{most:,}. Split the text."
             )
         # Only what a branch reads, or each of its checkpoints would hold every item.
         seen = set() if self.node.blind else self.reads & step.variables.keys()

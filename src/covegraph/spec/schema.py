@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from pydantic import BaseModel
 from pydantic.json_schema import models_json_schema
 
 from covegraph.spec.graph_file import GraphFile, Output
@@ -15,7 +16,7 @@ _AFTER = {"type": "string", "description": "The inherited node that this one fol
 
 def graph_schema() -> Schema:
     """A file with `extends` may leave out any key, and remove one with null."""
-    models = [GraphFile, Output, *kinds().values()]
+    models: list[type[BaseModel]] = [GraphFile, Output, *kinds().values()]
     refs, shared = models_json_schema([(model, "validation") for model in models])
     defs: Schema = shared["$defs"]
     file, output, *nodes = (refs[model, "validation"]["$ref"].split("/")[-1] for model in models)

@@ -50,6 +50,8 @@ class Template:
         assert self._sandbox.loader
         source, path, _ = self._sandbox.loader.get_source(self._sandbox, name)
         file = path or name
+        if not (source.strip() or includers):
+            raise SpecError([Place(file, 1).problem("is empty. Write the prompt, or delete it.")])
         try:
             tree = self._sandbox.parse(source, name, file)
             self._read_options(tree, file)

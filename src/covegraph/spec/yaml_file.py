@@ -48,13 +48,16 @@ def scalar(text: str) -> Any:
 def read_yaml(path: Path, problems: list[Problem], *, only_text: bool = False) -> Table:
     """The file's mapping. Adds to `problems` where it can go on, and raises where it cannot."""
     start = Place(str(path), 1)
+    text = read_text(path, limits.SPEC_BYTES)
     try:
-        events = yaml.parse(read_text(path, limits.SPEC_BYTES), Loader=yaml.CSafeLoader)
+        events = yaml.parse(text, Loader=yaml.CSafeLoader)
         documents = _Reader(start.file, events, problems, only_text).documents()
     except yaml.YAMLError as error:
         mark = getattr(error, "problem_mark", None)
         cause = getattr(error, "problem", None) or str(error).splitlines()[0]
         place = Place(start.file, mark.line + 1) if mark else start
+        if mark and (line := "".join(text.split("\n")[mark.line : mark.line + 1])):
+            cause += f", in {line[:60]!r}"  # as a literal, so that a tab or an odd space shows
         remedy = "Indent with spaces, and put quotes around text that holds ': ', '#' or '{'."
         raise SpecError([place.problem(f"not valid YAML: {cause}. {remedy}")]) from None
     match [document for document in documents if document]:
@@ -124,8 +127,11 @@ class _Reader:
         for key in self.children():
             if not isinstance(key, yaml.ScalarEvent):
                 raise self.refuse(key, "a key must be a word. Put quotes around '{{ ... }}'.")
-            value = self.value(next(self.events), depth + 1)
-            if key.value == "<<":
+            value = self.value(event := next(self.events), depth + 1)
+            if start.flow_style and getattr(event, "value", None) == "" and not event.style:
+                message = f"'{key.value}' has no value. Put quotes around text that holds a comma."
+                self.problems.append(self.place(key).problem(message))
+            elif key.value == "<<":
                 for merged in value if isinstance(value, list) else [value]:
                     if not isinstance(merged, Table):
                         raise self.refuse(key, "'<<' merges mappings. Give it an alias of one.")

@@ -35,7 +35,7 @@ def split_at_question(line: str, *, needs_fact: bool = False) -> tuple[str, str,
     starts = list(_START.finditer(head))
     # A fact has commas and words like "who" of its own; the question starts with a capital.
     capitals = [start for start in starts if head[start.end()].isupper()]
-    start = (capitals or starts or [None, *_ANY_START.finditer(head)])[-1]
+    start = next(reversed(capitals or starts or list(_ANY_START.finditer(head))), None)
     fact, question = (head[: start.start()], head[start.end() :]) if start else ("", head)
     if (needs_fact and not fact) or not re.search(r"\w", question):
         return None
