@@ -1,0 +1,58 @@
+"""A covegraph model as a LangChain chat model, so that an agent can run with no key or server."""
+
+from typing import Any
+
+from langchain_core.language_models import BaseChatModel
+from langchain_core.messages import AIMessage, BaseMessage, SystemMessage
+from langchain_core.outputs import ChatGeneration, ChatResult
+from pydantic import Field
+
+from covegraph.errors import InputError
+from covegraph.models import Model, Prompt, Request, connect
+from covegraph.models.loop import run_sync
+
+
+class ChatCove(BaseChatModel):
+    """Chats greedily with any model that `covegraph.connect` takes. It cannot call tools."""
+
+    served: Model = Field(exclude=True, repr=False)
+    max_tokens: int = 256
+
+    def __init__(self, model: str | Model | None = None, **fields: Any) -> None:
+        super().__init__(**{"served": connect(model), **fields})
+
+    @property
+    def _llm_type(self) -> str:
+        return self.served.name
+
+    def bind_tools(self, *_: Any, **__: Any) -> Any:
+        raise InputError("ChatCove cannot call tools. Give the agent a provider's chat model.")
+
+    def _generate(self, messages: list[BaseMessage], *_: Any, **__: Any) -> ChatResult:
+        return run_sync(self._agenerate(messages))
+
+    async def _agenerate(self, messages: list[BaseMessage], *_: Any, **__: Any) -> ChatResult:
+        reply = await self.served.complete(Request(_prompt(messages), self.max_tokens))
+        message = AIMessage(
+            reply.text.strip(),
+            response_metadata={"model_name": self.served.name, "finish_reason": reply.finish},
+            usage_metadata={
+                "input_tokens": reply.prompt_tokens,
+                "output_tokens": reply.completion_tokens,
+                "total_tokens": reply.prompt_tokens + reply.completion_tokens,
+            },
+        )
+        return ChatResult(generations=[ChatGeneration(message=message)])
+
+
+def _prompt(messages: list[BaseMessage]) -> Prompt:
+    rules, waiting, turns = [], list[str](), []
+    for message in messages:
+        if isinstance(message, SystemMessage):
+            rules.append(message.text)
+        elif isinstance(message, AIMessage):
+            turns.append(("\n\n".join(waiting), str(message.text)))
+            waiting = []
+        else:
+            waiting.append(message.text)
+    return Prompt("\n\n".join(waiting), "\n\n".join(rules), tuple(turns), chat=True)

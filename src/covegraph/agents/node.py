@@ -1,0 +1,46 @@
+"""Verification as a node of the host's own graph."""
+
+from collections.abc import Mapping
+from typing import Any, Unpack
+
+from langchain_core.messages import AIMessage, BaseMessage, convert_to_messages
+from langchain_core.runnables import Runnable, RunnableLambda
+
+from covegraph.agents.conversation import is_answer
+from covegraph.agents.verifier import Options, Verifier
+from covegraph.errors import InputError
+
+Update = dict[str, list[AIMessage]]
+
+
+def verify_node(model: Any = None, **options: Unpack[Options]) -> Runnable[Any, Update]:
+    """A node that verifies the last of the state's `messages`, and replaces it by its id.
+
+    It writes no other key. Tool calls and structured output are left alone.
+    """
+    verifier = Verifier(model, options)
+
+    def verify(state: Any) -> Update:
+        history, reply = _split(state)
+        return {"messages": [verifier.verify(history, reply)] if reply else []}
+
+    async def averify(state: Any) -> Update:
+        history, reply = _split(state)
+        return {"messages": [await verifier.averify(history, reply)] if reply else []}
+
+    return RunnableLambda(verify, averify, name="verify")
+
+
+def _split(state: Any) -> tuple[list[BaseMessage], AIMessage | None]:
+    given = (
+        state.get("messages") if isinstance(state, Mapping) else getattr(state, "messages", None)
+    )
+    if given is None:
+        raise InputError(
+            "verify_node needs a state with 'messages'. "
+            "For one with 'query' and 'draft', add covegraph.load() as the node."
+        )
+    messages = convert_to_messages(given)
+    if messages and isinstance(reply := messages[-1], AIMessage) and is_answer(reply):
+        return messages[:-1], reply
+    return messages, None

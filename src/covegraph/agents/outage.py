@@ -1,0 +1,33 @@
+"""Tells a verifier that is down from one that merely could not decide."""
+
+from typing import Any
+
+from covegraph.agents.chat import ChatCove
+from covegraph.errors import CoveError, ModelError, ModelSetupError
+from covegraph.models import Model, Reply, Request, connect
+
+
+class VerifierOutage(CoveError):
+    """A call to the verifying model failed for good, so the reply was not checked."""
+
+
+class Required(Model):
+    """A model whose failure stops the run.
+
+    A graph survives a failed call by leaving its claim unverified. Agents keep unverified text,
+    so an outage would let every draft through unnoticed.
+    """
+
+    def __init__(self, model: Any) -> None:
+        # Going through the chat interface would lose the logprobs.
+        self.model = model.served if isinstance(model, ChatCove) else connect(model)
+        self.name = self.model.name
+
+    async def complete(self, request: Request) -> Reply:
+        try:
+            return await self.model.complete(request)
+        except (ModelError, ModelSetupError) as error:
+            raise VerifierOutage(f"The reply could not be verified. {error}") from error
+
+    async def identity(self) -> str:
+        return await self.model.identity()

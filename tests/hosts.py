@@ -1,0 +1,80 @@
+"""What the tests of covegraph.agents share: a verifier, and an agent's model."""
+
+import asyncio
+import json
+import re
+
+from langchain_core.language_models import BaseChatModel
+from langchain_core.messages import AIMessage, AIMessageChunk
+from langchain_core.outputs import ChatGeneration, ChatGenerationChunk, ChatResult
+
+from tests.scripted import Scripted, field
+
+FOLLOW_UP = "Rewrite the user's last message"
+RESOLVED = "Where was Marie Curie born?"
+USAGE = {"input_tokens": 7, "output_tokens": 5, "total_tokens": 12}
+
+
+class Checker(Scripted):
+    """Also resolves follow-up questions, and believes evidence that says Paris."""
+
+    def respond(self, prompt):
+        if FOLLOW_UP not in prompt:
+            return super().respond(prompt)
+        self.transcript = prompt.rpartition("\n\n")[2]
+        return RESOLVED
+
+    def _read(self, given, prompt):
+        moved = field(given, "Q") == RESOLVED and "Paris" in field(given, "Text")
+        return "Paris" if moved else super()._read(given, prompt)
+
+
+class AgentModel(BaseChatModel):
+    """Plays `replies` in turn to the agent, word by word, and answers a verifier as `checker`."""
+
+    replies: list
+    checker: Checker
+
+    def __init__(self, *replies):
+        messages = [AIMessage(r) if isinstance(r, str) else r for r in replies]
+        super().__init__(replies=messages, checker=Checker())
+
+    @property
+    def _llm_type(self):
+        return "scripted"
+
+    def bind_tools(self, tools, **options):
+        return self
+
+    def _generate(self, messages, *_, **__):
+        if messages[0].type == "system":
+            reply = AIMessage(self.checker.respond("\n\n".join(m.text for m in messages)))
+        else:
+            reply = self.replies.pop(0)
+        return ChatResult(generations=[ChatGeneration(message=reply)])
+
+    def _stream(self, messages, *_, **__):
+        reply = self._generate(messages).generations[0].message
+        calls = [call | {"args": json.dumps(call["args"])} for call in reply.tool_calls]
+        yield ChatGenerationChunk(message=AIMessageChunk("", tool_call_chunks=calls))
+        for word in re.findall(r"\S+\s*", reply.text):
+            yield ChatGenerationChunk(message=AIMessageChunk(word))
+
+
+def calling(name, /, **args):
+    return AIMessage("", tool_calls=[{"name": name, "args": args, "id": "call-1"}])
+
+
+def invoke(form, runnable, *arguments):
+    if form == "sync":
+        return runnable.invoke(*arguments)
+    return asyncio.run(runnable.ainvoke(*arguments))
+
+
+def stream(form, runnable, *arguments, **options):
+    async def collect():
+        return [event async for event in runnable.astream(*arguments, **options)]
+
+    return (
+        list(runnable.stream(*arguments, **options)) if form == "sync" else asyncio.run(collect())
+    )
