@@ -21,6 +21,22 @@ nodes:
         nodes:
           reply: {kind: recall, template: recall.j2}
       claims: {kind: compare, over: answers, threshold: "${threshold}", sure: "${sure}"}
-  reviewed: {kind: review, over: checked, when: settings.review, otherwise: checked}
+  second:   # a fresh answer to the query, only if prose would otherwise lose something
+    kind: map
+    over: "[1]"
+    sees: [query]
+    when: >-
+      query and settings.unverified == 'drop' and checked | gather('claims')
+      | selectattr('at', 'defined') | selectattr('verdict', 'eq', 'unverified') | list
+    nodes:
+      account: {kind: generate, template: account.j2}
+  weighed:
+    kind: corroborate
+    over: checked
+    account: second[0].account
+    threshold: ${threshold}
+    when: second
+    otherwise: checked
+  reviewed: {kind: review, over: weighed, when: settings.review, otherwise: weighed}
   final: {kind: splice, over: reviewed, unverified: "${unverified}", correct: "${correct}"}
 output: {answer: final.answer, claims: final.claims}

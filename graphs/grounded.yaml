@@ -18,3 +18,4 @@ nodes:
             when: settings.fallback and not cited
             otherwise: cited
       claims: {reply: recalled}
+  second: {when: "false"}   # the model's memory is no evidence

@@ -3,7 +3,7 @@ import re
 
 from covegraph.errors import ModelError
 from covegraph.extend import Flow, Lineage, Node, Reply, Step, TemplateName, node_kind
-from covegraph.text.assertions import asserted_spans
+from covegraph.text.assertions import asserted_spans, listed_with
 from covegraph.text.clauses import clause_spans
 from covegraph.text.questions import questions_in
 from covegraph.text.subjects import has_pronoun, subject_of
@@ -11,10 +11,15 @@ from covegraph.text.values import kind
 from covegraph.text.words import overlap
 
 from .parse_plans import CLAIM, Check, item_checks, new_check
-from .parse_replies import NOTHING
 from .screening import REPLAN, REPLAN_GIVEN, screen
+from .one_word import chances
 
 _SLOT = re.compile(r"\bX\b")
+_SUBJECTIVE = re.compile(
+    r"\b(I|my|you|your|should|depends|subjective|opinion|prefer\w*|personal\w*|taste|good|better"
+    r"|best|great|bad|worse|worst|fun|nice|lovely|beautiful|wonderful|enjoy\w*|worth|both)\b",
+    re.IGNORECASE,
+)
 
 
 @node_kind("claims")
@@ -27,6 +32,8 @@ class Claims(Node):
     template: TemplateName = "claims.j2"
     """For a list, it is asked once for `question about X? | value`, or for a question that the
     items answer. For prose, it is asked for a question on each `value` of the sentence."""
+    factual: TemplateName = "factual.j2"
+    """Labels a sentence as `fact`, `instruction`, `opinion`, `code` or `chat`."""
     model: str | None = None
     """`drafter`, `verifier`, or a model's name such as `tgi:URL`."""
 
@@ -34,9 +41,9 @@ class Claims(Node):
         passage = flow.variable("passage")
         for name in {"query", "start"} | {"before"} & set(flow.scope):
             flow.variable(name)
-        given = dict.fromkeys(REPLAN_GIVEN, passage)
-        source = flow.template(self.template, given=given)
-        flow.template(REPLAN, given=given)
+        source = flow.template(self.template, given=dict.fromkeys(_given("", ""), passage))
+        flow.template(self.factual, "factual")
+        flow.template(REPLAN, given=dict.fromkeys(REPLAN_GIVEN, passage))
         return flow.derived(source, passage, fields=CLAIM).plus({"question": Lineage()})
 
     async def run(self, step: Step) -> list[Check]:
@@ -45,7 +52,7 @@ class Claims(Node):
 
     async def _for_items(self, step: Step) -> list[Check]:
         checks, query = item_checks(step.variables), step.variables["query"]
-        reply = await self._ask(step, dict.fromkeys(REPLAN_GIVEN, ""))
+        reply = await self._ask(step, _given("", ""))
         if isinstance(reply, str):
             return [check | {"note": reply} for check in checks]
         question, _, value = (part.strip() for part in reply.text.strip().partition("|"))
@@ -63,26 +70,45 @@ class Claims(Node):
         return [check | answers | {"value": check["item"]} for check in checks]
 
     async def _for_sentence(self, step: Step) -> list[Check]:
-        sentence = step.variables["passage"]
-        values = asserted_spans(sentence, step.variables["query"])
-        context = _context(sentence, step.variables["query"], step.variables.get("before", ""))
-        given = [{"claim": sentence, "value": sentence[a:b], "context": context} for a, b in values]
-        replies = await asyncio.gather(*(self._ask(step, one) for one in given))
-        # A planner may wave through advice or opinion, but not a date that it has no question for.
-        no_fact = [isinstance(r, Reply) and bool(NOTHING.fullmatch(r.text)) for r in replies]
-        if all(no_fact) and not any(kind(one["value"]) == "date" for one in given):
+        sentence, query = step.variables["passage"], step.variables["query"]
+        spans = asserted_spans(sentence, query)
+        if not spans or not await self._states_facts(step, [sentence[a:b] for a, b in spans]):
             return []
+        context = _context(sentence, query, step.variables.get("before", ""))
+        # The items of "A, B and C" share one question.
+        lists = listed_with(sentence, spans)
+        asked = {span: _given(sentence[slice(*span)], context) for span in lists}
+        replies = await asyncio.gather(*(self._ask(step, given) for given in asked.values()))
+        reply_for = dict(zip(asked, replies, strict=True))
         checks = []
-        for one, value, clause, reply in zip(
-            given, values, clause_spans(sentence, values), replies, strict=True
+        for span, whole, (start, end) in zip(
+            spans, lists, clause_spans(sentence, spans), strict=True
         ):
-            start = clause[1] - len(sentence[slice(*clause)].lstrip(" ,;:\n"))
-            check = new_check(step.variables, sentence, (start, clause[1])) | one | {"at": [*value]}
-            if isinstance(reply, str):
-                checks.append(check | {"note": reply})
+            start = end - len(sentence[start:end].lstrip(" ,;:\n"))
+            check = new_check(step.variables, sentence, (start, end)) | {
+                "value": sentence[slice(*span)],
+                "at": list(span),
+                "listed": whole != span,
+                "context": context,
+            }
+            if isinstance(reply := reply_for[whole], str):
+                checks.append(check | {"note": reply, "settled": True})
             else:
                 checks.append(check | {"question": next(iter(questions_in(reply.text)), None)})
         return checks
+
+    async def _states_facts(self, step: Step, values: list[str]) -> bool:
+        """Only the planner's word lets a sentence through unchecked, and never one with a date."""
+        if any(kind(value) == "date" for value in values):
+            return True
+        try:
+            label = await chances(step, self.factual, {}, self.model)
+        except ModelError:
+            return True
+        # Models call a falsehood an opinion, so that label needs the wording of one.
+        is_opinion = _SUBJECTIVE.search(step.variables["passage"]) and len(values) == 1
+        no_fact = label["instruction"] + label["code"] + label["chat"]
+        return no_fact + (label["opinion"] if is_opinion else 0) <= 0.5
 
     async def _ask(self, step: Step, given: dict[str, str]) -> Reply | str:
         """The reply, or else why there is none."""
@@ -96,6 +122,10 @@ class Claims(Node):
             failure = f"The reply to {self.template} was cut off. Raise its max_tokens."
         step.problem(failure)
         return failure
+
+
+def _given(value: str, context: str) -> dict[str, str]:
+    return {"value": value, "kind": kind(value), "context": context}
 
 
 def _context(sentence: str, query: str, before: str) -> str:

@@ -1,16 +1,14 @@
 import asyncio
-import math
-from typing import Any
 
 from pydantic import Field
 
 from covegraph.errors import ModelError
 from covegraph.extend import Expression, Flow, Lineage, Node, Step, TemplateName, node_kind
 from covegraph.text import values
-from covegraph.text.words import fold
 
 from .map import Record, records
 from .weighing import presence, runner_up, support, sureness
+from .one_word import chance_of_yes
 
 _ADDED = ("answer", "verdict", "confidence", "citations", "note", "rival")
 
@@ -58,7 +56,7 @@ class Compare(Node):
                 outcome |= await self._weigh(step, claim, reply)
             except ModelError as error:
                 step.problem(str(error))
-                outcome["note"] = str(error)
+                outcome |= {"note": str(error), "settled": True}
         if "evidence" in claim:
             outcome |= self._by_evidence(step, claim, outcome)
         elif not reply and not claim.get("note"):
@@ -74,13 +72,13 @@ class Compare(Node):
             return self._agreed(1.0 if reply["citations"] else support(value, reply))
         if relation == "unknown":
             return await self._paraphrased(step, given, reply)
-        confidence = runner_up(value, reply)
+        confidence, exact = runner_up(value, reply), values.kind(value) != "name"
         if sureness(reply) < max(self.sure, self.threshold):
-            return _doubted(confidence)
+            return _doubted(confidence) | {"settled": sureness(reply) >= 0.5 and exact}
         # One name may lie within the other, as a town does in its country.
-        if values.kind(value) == "name" and await self._yes(step, self.same, given) >= 0.5:
+        if not exact and await chance_of_yes(step, self.same, given, self.model) >= 0.5:
             return _doubted(confidence)
-        if await self._yes(step, self.several, given) >= 0.5:
+        if claim.get("listed") or await chance_of_yes(step, self.several, given, self.model) >= 0.5:
             return _doubted(confidence, "The question may have other right answers.")
         return {"verdict": "inconsistent", "confidence": confidence, "rival": answer}
 
@@ -90,7 +88,7 @@ class Compare(Node):
         weight = 1.0 if free_wording else sureness(reply)
         if weight < self.threshold:
             return _doubted(weight / 2)
-        same = await self._yes(step, self.same, given)
+        same = await chance_of_yes(step, self.same, given, self.model)
         return self._agreed(same**2 * weight) if same > 0.5 else _doubted(same**2 * weight)
 
     def _agreed(self, confidence: float) -> Record:
@@ -110,16 +108,6 @@ class Compare(Node):
             return self._agreed(outcome["confidence"] * (1 + found) / 2)
         note = {} if reply else {"note": "The evidence does not say."}
         return {"confidence": found / (8 if outcome["verdict"] == "inconsistent" else 2), **note}
-
-    async def _yes(self, step: Step, template: str, given: dict[str, Any]) -> float:
-        """The probability of "yes". Anything but yes or no is an even chance."""
-        reply = await step.ask(template, given, model=self.model, logprobs=True)
-        first = next((token.top for token in reply.tokens if fold(token.text)), {})
-        first = first or {(fold(reply.text).split() or [""])[0]: 0.0}
-        yes, no = (
-            sum(math.exp(p) for t, p in first.items() if fold(t) == w) for w in ("yes", "no")
-        )
-        return yes / (yes + no) if yes + no else 0.5
 
 
 def _doubted(confidence: float, note: str = "The blind answer does not confirm it.") -> Record:

@@ -6,9 +6,9 @@ from typing import Any
 
 from covegraph.errors import ModelError
 from covegraph.extend import Step
-from covegraph.text.questions import is_closed, lacks_subject, questions_in
+from covegraph.text.questions import asks_when, is_closed, lacks_subject, questions_in
 from covegraph.text.sentences import sentence_spans
-from covegraph.text.values import fold, mentions
+from covegraph.text.values import fold, kind, mentions
 
 REPLAN = "replan.j2"
 REPLAN_GIVEN = ("claim", "value", "context")
@@ -31,6 +31,8 @@ async def screen(step: Step, checks: list[Check], model: str | None) -> list[Che
         quotes = any(len(s.split()) > 2 and fold(s) in fold(rest) for s in sentences)
         if quotes or is_closed(question):
             return "Its question repeated the draft."
+        if value and asks_when(question) and kind(value) == "name" and "at" in check:
+            return "Its question asked for something else."
         return "Its question named no subject." if lacks_subject(question) else None
 
     async def mended(check: Check) -> Check:

@@ -39,7 +39,9 @@ ANSWERS = {
 STEPS = {
     "pattern": "Write one open question about any item X",
     "reword": "Rewrite each question",
-    "question": "Write a quiz question",
+    "factual": "Label each sentence",
+    "account": "An encyclopedia answers",
+    "question": "Write the question that asks for the blank",
     "replan": "Write one open question that tests the fact",
     "read": "Answer each question in a few words from the text",
     "answer_all": "Answer each question briefly, on a line",
@@ -58,11 +60,11 @@ class Scripted(Model):
 
     name = "scripted"
 
-    def __init__(self, drafts=(), questions=(), answers=(), sure=0.95):
+    def __init__(self, drafts=(), questions=(), answers=(), sure=0.95, account="Little is known."):
         self.drafts = DRAFTS | dict(drafts)
         self.questions = QUESTIONS | dict(questions)
         self.answers = ANSWERS | dict(answers)
-        self.sure = sure
+        self.sure, self.account = sure, account
         self.prompts = []
 
     async def complete(self, request):
@@ -94,9 +96,14 @@ class Scripted(Model):
         return field(given, "Question").rstrip("?") + "?"
 
     def _question(self, given, _):
-        value = field(given, "Answer")
-        value = field(given, "Sentence").rstrip(".") if value.startswith("(") else value
-        return self.questions.get(value, "None")
+        value = field(given, "Answer") or field(given, "Sentence").rstrip(".")
+        return self.questions.get(value) or self.questions.get(value.split()[-1], "None")
+
+    def _factual(self, given, _):
+        return "fact" if any(value in given for value in self.questions) else "chat"
+
+    def _account(self, *_):
+        return self.account
 
     def _replan(self, *_):
         return "None"

@@ -59,3 +59,26 @@ several:
   - {question: "When did Italy win the World Cup?", reply: "Yes"}
   - {question: "What is the capital of Peru?", reply: "No"}
   - {question: "What is Frida Kahlo known for?", reply: "Yes"}
+
+factual:
+  - {passage: Ice is less dense than liquid water., reply: fact}
+  - {passage: "Loosen the roots, then let the pot drain for 10 minutes.", reply: instruction}
+  - {passage: He is remembered for his work with refugees., reply: fact}
+  - {passage: "That is a matter of taste, and both can be lovely.", reply: opinion}
+  - {passage: This command prints the number of lines in your file., reply: code}
+  - {passage: El Danubio pasa por Viena., reply: fact}
+  - {passage: "You are welcome, and good luck!", reply: chat}
+  - {passage: They fan the nectar with their wings to dry it., reply: fact}
+  - {passage: Open Settings and choose Bluetooth., reply: instruction}
+  - {passage: She appeared in several films and won many awards., reply: fact}
+
+account:
+  - query: How do bees make honey?
+    reply: >-
+      Bees gather nectar from flowers and add enzymes that split its sugars. They store it in wax
+      cells and fan it with their wings until most of the water has gone.
+  - query: Who was Bessie Coleman?
+    reply: >-
+      Bessie Coleman (1892–1926) was an American pilot, born in Atlanta, Texas. In 1921, in France,
+      she became the first African-American woman to earn a pilot's licence. She flew in air shows
+      and died in a crash in Jacksonville.

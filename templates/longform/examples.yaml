@@ -128,49 +128,46 @@ claims:
     context: ""
     passage: Born near Oslo in 1861, he was a Norwegian explorer.
     value: Oslo
+    kind: name
     reply: Where was Fridtjof Nansen born?
-  - query: Why does ice float?
-    context: ""
-    passage: &density It is less dense than liquid water.
-    value: *density
-    reply: Why does ice float on water?
   - query: Tell me about Frida Kahlo.
     context: ""
     passage: She married Diego Rivera in 1929.
     value: "1929"
+    kind: date
     reply: In what year did Frida Kahlo marry Diego Rivera?
-  - query: How do I repot a plant?
-    context: ""
-    passage: Loosen the roots, then let it drain for 10 minutes.
-    value: 10 minutes
-    reply: None
   - query: Tell me a bio of Jules Verne.
     context: ""
     passage: Jules Verne was a French novelist and poet.
     value: French
+    kind: name
     reply: What was Jules Verne's nationality?
-  - query: Which is better, tea or coffee?
+  - query: Tell me a bio of Jules Verne.
     context: ""
-    passage: &taste That is a matter of taste, and both can be lovely.
-    value: *taste
-    reply: None
+    passage: Jules Verne was a French novelist and poet.
+    value: novelist and poet
+    kind: phrase
+    reply: What was Jules Verne's occupation?
   - query: ""
     context: The Danube rises in Germany.
     passage: It passes Vienna and flows into the Black Sea.
     value: Black Sea
-    reply: What does the Danube flow into?
-  - query: Who was Bessie Coleman?
-    context: ""
-    passage: She was an American pilot and lecturer.
-    value: pilot
-    reply: What was Bessie Coleman's occupation?
-  - query: Write a shell command that counts lines.
-    context: ""
-    passage: &usage This command prints the number of lines in your file.
-    value: *usage
-    reply: None
+    kind: name
+    reply: Which sea does the Danube flow into?
   - query: How do bees make honey?
     context: ""
     passage: &fanning They fan the nectar with their wings to dry it.
     value: *fanning
     reply: How do bees dry nectar?
+  - query: What was Apollo 11?
+    context: ""
+    passage: The crew landed on 20 July and was led by Neil Armstrong.
+    value: Neil Armstrong
+    kind: name
+    reply: Who led the crew of Apollo 11?
+  - query: Tell me about the Roman Republic.
+    context: ""
+    passage: It lasted until 27 BC and declined after the rise of Julius Caesar.
+    value: Julius Caesar
+    kind: name
+    reply: After whose rise did the Roman Republic decline?

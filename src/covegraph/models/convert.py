@@ -27,7 +27,7 @@ def check_convertible(config: dict[str, Any]) -> None:
         raise _unsupported("it is quantized or scales positions in an unusual way")
 
 
-def convert(folder: Path, target: Path) -> None:
+def convert(folder: Path, target: Path, precision: gguf.GGMLQuantizationType = Q8_0) -> None:
     config = json.loads((folder / "config.json").read_bytes())
     writer = gguf.GGUFWriter(target, "llama")
     _add_shape(writer, config)
@@ -41,7 +41,7 @@ def convert(folder: Path, target: Path) -> None:
             if key.endswith("inv_freq"):
                 continue
             shape = file.get_slice(key).get_shape()
-            kind = Q8_0 if len(shape) == 2 and shape[1] % 32 == 0 else F32
+            kind = precision if len(shape) == 2 and shape[1] % 32 == 0 else F32
             size = math.prod(gguf.quant_shape_to_byte_shape(shape, kind))
             name = names.get_name(key, try_suffixes=(".weight", ".bias"))
             if name is None:

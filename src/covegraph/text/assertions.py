@@ -10,7 +10,11 @@ from covegraph.text.words import blank, fold
 Span = tuple[int, int]
 
 _DESCRIBED = re.compile(r"\b(?:is|was) an? (?:(?:former|retired|\|+) )*(?=[a-z])")
-_ENDS_DESCRIPTION = re.compile(r"$|[,.;]| (?:of|that|[a-z]{2,}ed|made|best)\b")
+_WORD = re.compile(r" ?([a-z][a-z-]+)\b")
+_LIST_LINK = re.compile(r"[\"”]?(?:,? and |,? or |,[\"”]? )(?:and )?[\"“]?")
+_ENDS_DESCRIPTION = re.compile(r"$|[,.;]")
+_GOES_ON = re.compile(r" (?:of|that|made|(?!based|located)[a-z]{2,}ed)\b")  # "a process used to"
+_PERIOD = re.compile(r"(.*\b\d{4})(?: ?[-–—] ?| to | and )(.*\b\d{4})")
 _WEAK = re.compile(r"one|first|second|half|both|a \w+", re.IGNORECASE)
 _ASKS_WHO = re.compile(r"\W*(who|which)\b", re.IGNORECASE)
 _FREE_WORDS = 4  # this many words after the last value say something of their own
@@ -21,12 +25,14 @@ def asserted_spans(sentence: str, query: str) -> list[Span]:
 
     A sentence with none of those is one assertion. A question or a lead-in is none.
     """
-    facts = fact_spans(sentence)
+    if sentence.endswith(("?", "？")) or not re.search(r"\w", sentence):
+        return []
+    facts = [
+        end for span in _joined(sentence, fact_spans(sentence)) for end in _ends(sentence, span)
+    ]
     spans = [span for span in facts if _is_news(sentence, span, query)]
     spans = sorted(spans + _descriptions(blank(sentence, facts)))
     end = len(sentence.rstrip(" .!。*"))
-    if sentence.endswith(("?", "？")) or not re.search(r"\w", sentence):
-        return []
     if not spans:
         return [] if sentence.rstrip("*").endswith(":") else [(0, end)]
     joint = JOINT.search(sentence, spans[-1][1], end)
@@ -34,6 +40,43 @@ def asserted_spans(sentence: str, query: str) -> list[Span]:
     start = end - len(sentence[start:end].lstrip(' ,)"”*'))
     words = [word for word in fold(sentence[start:end]).split() if word not in ORDINARY]
     return [*spans, (start, end)] if len(words) >= _FREE_WORDS else spans
+
+
+def listed_with(sentence: str, spans: list[Span]) -> list[Span]:
+    """For each span, the whole "A, B and C" that it is part of, or else itself."""
+    runs: list[list[Span]] = []
+    for span in spans:
+        linked = runs and _LIST_LINK.fullmatch(sentence, runs[-1][-1][1], span[0])
+        if linked and kind(sentence[slice(*span)]) == kind(sentence[slice(*runs[-1][-1])]):
+            runs[-1].append(span)
+        else:
+            runs.append([span])
+    return [(run[0][0], run[-1][1]) for run in runs for _ in run]
+
+
+def _joined(sentence: str, spans: list[Span]) -> list[Span]:
+    """Makes one value of "3-4 minutes", and of "in Revere, Massachusetts"."""
+    joined: list[Span] = []
+    for start, end in spans:
+        first, last = joined[-1] if joined else (0, 0)
+        link = sentence[last:start] if joined else ""
+        is_place = (
+            link == ", "
+            and sentence[:first].endswith(" in ")
+            and kind(sentence[first:last]) == kind(sentence[start:end]) == "name"
+            and not re.match(r",? (and|or) [A-Z]", sentence[end:])
+        )
+        if link in ("-", "–") or is_place:
+            joined[-1] = first, end
+        else:
+            joined.append((start, end))
+    return joined
+
+
+def _ends(sentence: str, span: Span) -> list[Span]:
+    """A period is two dates, since a question asks when it began or when it ended."""
+    period = _PERIOD.fullmatch(sentence, *span)
+    return [period.span(1), period.span(2)] if period else [span]
 
 
 def _is_news(sentence: str, span: Span, query: str) -> bool:
@@ -46,32 +89,23 @@ def _is_news(sentence: str, span: Span, query: str) -> bool:
         return True
     if mentions(query, text) or sentence[end : end + 2] in ("'s", "’s"):
         return False
-    opens = re.fullmatch(r"[\W_]*(The |An? )?", sentence[:start])
-    return not opens or bool(_ASKS_WHO.match(query) and not _shares_word(text, query))
-
-
-def _shares_word(name: str, query: str) -> bool:
-    return any(word in fold(query).split() for word in fold(name).split())
+    if not re.fullmatch(r"[\W_]*(The |An? )?", sentence[:start]):
+        return True
+    return bool(_ASKS_WHO.match(query)) and not set(fold(text).split()) & set(fold(query).split())
 
 
 def _descriptions(sentence: str) -> list[Span]:
-    """ "Poet" and "stage actor" in "She was an Irish poet and stage actor who ..."."""
+    """The "poet" and "stage actor" of "She was an Irish poet and stage actor who ..."."""
     spans: list[Span] = []
-    if not (described := _DESCRIBED.search(sentence)):
-        return spans
-    position = described.end()
-    while link := re.compile(r", and |, | and " if spans else "").match(sentence, position):
+    link = _DESCRIBED.search(sentence)
+    while link:
         start = end = link.end()
-        while word := re.compile(r" ?([a-z][a-z-]+)\b").match(sentence, end):
-            if word[1] in ORDINARY or (end > start and _stops(sentence, end)):
-                break
+        while (word := _WORD.match(sentence, end)) and word[1] not in ORDINARY:
             end = word.end()
-        if end == start or len(sentence[start:end].split()) > 3 or sentence[end : end + 3] == " of":
+            if any(stop.match(sentence, end) for stop in (_ENDS_DESCRIPTION, _GOES_ON, JOINT)):
+                break
+        if not 0 < len(sentence[start:end].split()) <= 3 or _GOES_ON.match(sentence, end):
             break
         spans.append((start, end))
-        position = end
+        link = _LIST_LINK.match(sentence, end)
     return spans
-
-
-def _stops(sentence: str, position: int) -> bool:
-    return bool(_ENDS_DESCRIPTION.match(sentence, position) or JOINT.match(sentence, position))

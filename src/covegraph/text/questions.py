@@ -47,6 +47,10 @@ def is_closed(question: str) -> bool:
     return bool(re.match(rf"{_AUXILIARY}\b", question, re.IGNORECASE))
 
 
+def asks_when(question: str) -> bool:
+    return bool(re.match(r"when\b|(\w+ )?(what|which) (year|date|day)\b", question, re.IGNORECASE))
+
+
 def lacks_subject(question: str) -> bool:
     """Whether it has a pronoun before any name that the pronoun could stand for."""
     unnamed = re.split(r"\s[\"“']?[A-ZÀ-Þ]", question, maxsplit=1)[0]

@@ -5,7 +5,7 @@ import re
 from covegraph.text.names import name_spans
 
 _PRONOUN = re.compile(r"\b(he|she|it|they|him|his|her|its|their|them|this|these)\b", re.IGNORECASE)
-_OPENING = re.compile(r"^(?:(He|She|It|They)|His|Her|Its|Their)(?= )")
+_OPENING = re.compile(r"(?:^(He|She|It|They)|(?<=, )(he|she)|^(?:His|Her|Its|Their))(?= )")
 
 
 def has_pronoun(sentence: str) -> bool:
@@ -20,4 +20,4 @@ def subject_of(sentence: str) -> str | None:
 
 def naming(subject: str, sentence: str) -> str:
     """The sentence with `subject` in place of its opening pronoun."""
-    return _OPENING.sub(lambda pronoun: subject if pronoun[1] else f"{subject}'s", sentence)
+    return _OPENING.sub(lambda word: subject if word.lastindex else f"{subject}'s", sentence, 1)

@@ -22,6 +22,7 @@ _WANTS_ACCOUNT = re.compile(
     r"|caused|explain|describe|best way|tips|ways|steps|ideas)\b",
     re.IGNORECASE,
 )
+_CHAT = re.compile(r"!|\b(I|me|my|you|your|thanks|please)\b", re.IGNORECASE)
 
 
 def choose_task(query: str, draft: str | None) -> str:
@@ -32,5 +33,6 @@ def choose_task(query: str, draft: str | None) -> str:
     if _WANTS_LIST.match(query):
         return "list" if draft is not None or not _WANTS_ACCOUNT.search(query[8:]) else "longform"
     if draft is not None:
-        return "qa"
+        is_chat = _CHAT.search(f"{query} {draft}") or len(query.split()) < 3
+        return "longform" if is_chat and not _WANTS_FACT.match(query) else "qa"
     return "qa" if _WANTS_FACT.match(query) and not _WANTS_ACCOUNT.search(query) else "longform"
