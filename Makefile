@@ -1,13 +1,33 @@
 PYTHON ?= python3
-DEMO = "Name some painters who were born in Florence"
+NEWEST ?= python3.13
+OLDEST ?= python3.11
 
-.PHONY: demo test lint
+PYTEST = -m pytest -ra --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
+
+# Many tests start Python anew, which is several times slower with no bytecode to reuse.
+unexport PYTHONDONTWRITEBYTECODE
+
+# $(call environment,PYTHON,WHAT TO INSTALL BESIDE THE PACKAGE)
+define environment
+	$(1) -m venv $(@D)
+	$(@D)/bin/python -m pip install --quiet uv
+	$(@D)/bin/uv pip install --quiet --python $(@D) --editable . $(2)
+	touch $@
+endef
+
+.PHONY: demo test test-newest test-lowest lint
 
 demo: .venv-demo/installed
 	.venv-demo/bin/cove ask $(DEMO)
 
 test: .venv/installed
-	.venv/bin/pytest $(ARGS)
+	.venv/bin/python $(PYTEST)
+
+test-newest: .venv-newest/installed
+	.venv-newest/bin/python $(PYTEST)
+
+test-lowest: .venv-lowest/installed
+	.venv-lowest/bin/python $(PYTEST)
 
 lint: .venv/installed
 	.venv/bin/ruff check .
@@ -16,13 +36,13 @@ lint: .venv/installed
 
 # The demo has its own environment, so that it shows what the base install can do.
 .venv-demo/installed: pyproject.toml
-	$(PYTHON) -m venv .venv-demo
-	.venv-demo/bin/pip install --quiet uv
-	.venv-demo/bin/uv pip install --quiet --python .venv-demo --editable .
-	touch $@
+	$(call environment,$(PYTHON))
 
 .venv/installed: pyproject.toml
-	$(PYTHON) -m venv .venv
-	.venv/bin/pip install --quiet uv
-	.venv/bin/uv pip install --quiet --python .venv --editable . --group dev
-	touch $@
+	$(call environment,$(PYTHON),--group dev)
+
+.venv-newest/installed: pyproject.toml
+	$(call environment,$(NEWEST),--group dev)
+
+.venv-lowest/installed: pyproject.toml
+	$(call environment,$(OLDEST),--group dev --resolution lowest-direct)

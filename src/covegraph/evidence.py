@@ -85,13 +85,18 @@ def embedding_retriever(
     """Searches the files by meaning instead of by keyword."""
     from langchain_core.vectorstores import InMemoryVectorStore
 
+    documents = read_evidence(paths)
     try:
         from langchain_huggingface import HuggingFaceEmbeddings
 
         embeddings = HuggingFaceEmbeddings(model_name=model)
     except ImportError:
         raise InputError("Embeddings need an extra: pip install '.[embeddings]'") from None
-    return InMemoryVectorStore.from_documents(read_evidence(paths), embeddings).as_retriever()
+    except OSError:
+        raise InputError(
+            f"Cannot load the embedding model {model}. Check its name, and the network."
+        ) from None
+    return InMemoryVectorStore.from_documents(documents, embeddings).as_retriever()
 
 
 def as_retriever(evidence: Paths | BaseRetriever) -> BaseRetriever:

@@ -4,7 +4,13 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from covegraph.cli import INCOMPLETE
-from covegraph.cli.options import graph_options, json_option, load_graph, save_option
+from covegraph.cli.options import (
+    embeddings_option,
+    graph_options,
+    json_option,
+    load_graph,
+    save_option,
+)
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -16,6 +22,7 @@ if TYPE_CHECKING:
 @click.argument("query")
 @click.option("--draft", metavar="TEXT", help="Check this answer instead of drafting one.")
 @graph_options
+@embeddings_option
 @json_option
 @save_option
 def command(query: str, draft: str | None, as_json: bool, save: bool, **options: Any) -> None:

@@ -6,7 +6,13 @@ import click
 
 from covegraph import limits
 from covegraph.cli import INCOMPLETE, REFUTED
-from covegraph.cli.options import graph_options, json_option, load_graph, save_option
+from covegraph.cli.options import (
+    embeddings_option,
+    graph_options,
+    json_option,
+    load_graph,
+    save_option,
+)
 from covegraph.errors import InputError, LimitError
 from covegraph.files import decode, read_text
 
@@ -23,6 +29,7 @@ _MOST_BYTES = 4 * limits.TEXT_CHARS
 @click.option("--query", default="", metavar="Q", help="The question that the text answers.")
 @click.option("--strict", is_flag=True, help="Exit with 1 for an unverified claim too.")
 @graph_options
+@embeddings_option
 @json_option
 @save_option
 def command(file: str, query: str, strict: bool, as_json: bool, save: bool, **options: Any) -> None:

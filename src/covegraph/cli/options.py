@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
+from covegraph.errors import InputError
+
 if TYPE_CHECKING:
     from covegraph.spec.level import Compiled
 
@@ -55,12 +57,21 @@ def graph_options(command: F) -> F:
     return command
 
 
-def load_graph(**options: Any) -> "Compiled":
+def load_graph(embeddings: bool = False, **options: Any) -> "Compiled":
+    if embeddings and not options["evidence"]:
+        raise InputError("--embeddings has nothing to search. Add --evidence PATH.")
+
+    from covegraph.evidence import embedding_retriever
     from covegraph.spec.compiler import load
 
+    if embeddings:
+        options["evidence"] = embedding_retriever(options["evidence"])
     return load(**options)
 
 
+embeddings_option = click.option(
+    "--embeddings", is_flag=True, help="Search the evidence by meaning instead of by keyword."
+)
 json_option = click.option(
     "--json", "as_json", is_flag=True, help="Print only the result, as JSON."
 )
