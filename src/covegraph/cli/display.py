@@ -3,8 +3,6 @@
 import re
 
 from rich.console import Console
-from rich.padding import Padding
-from rich.table import Table
 from rich.text import Text
 
 from covegraph.results import Claim, Result
@@ -45,14 +43,13 @@ def show_marked(console: Console, result: Result) -> None:
 def show_checks(console: Console, result: Result) -> None:
     if not result["claims"]:
         return
-    table = Table.grid(padding=(0, 1))
-    table.add_column()
-    table.add_column(overflow="fold")
+    console.print("Checks", style="bold")
     for claim in result["claims"]:
         mark, colour = MARKS[claim["verdict"]]
-        table.add_row(Text(mark, f"bold {colour}"), _check(claim, result["draft"], colour))
-    console.print("Checks", style="bold")
-    console.print(Padding(table, (0, 0, 1, 2), expand=False))
+        lines = _check(claim, result["draft"], colour).wrap(console, max(console.width - 4, 1))
+        check = Text.assemble("  ", (mark, f"bold {colour}"), " ", Text("\n    ").join(lines))
+        console.print(check, soft_wrap=True)
+    console.print()
 
 
 def show_answer(console: Console, result: Result, heading: str) -> None:

@@ -1,7 +1,9 @@
 """What `ask` and `check` share: run once with live progress, save the run, report how it went."""
 
 import asyncio
+import io
 import json
+import sys
 from collections.abc import Callable
 from typing import Any
 
@@ -27,6 +29,8 @@ def run_once(
     on_draft: Callable[[Console, str], None] | None = None,
     on_result: Callable[[Console, Result], None],
 ) -> Result:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # a pipe on Windows has no ✓
     out, log = Console(highlight=False), Console(stderr=True, highlight=False, soft_wrap=True)
     spinner = log.status("Starting")
     pending = [on_draft] if on_draft and not as_json else []
@@ -49,6 +53,10 @@ def run_once(
         else:
             on_result(out, result)
         _summarise(log, recorder.trace, result)
+    except KeyboardInterrupt:
+        if not recorder.trace.result:
+            recorder.trace.error = "Interrupted."
+        raise
     finally:
         if save and recorder.trace.calls:
             _save(log, recorder.trace)
