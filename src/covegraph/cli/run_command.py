@@ -1,5 +1,6 @@
 """`cove run`"""
 
+import gc
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
@@ -43,6 +44,8 @@ def command(file: Path, out: Path, **options: Any) -> None:
 
     from covegraph.runs.batch import run_batch
 
+    # With hundreds of rows under way, collecting at Python's usual pace takes a quarter of the CPU.
+    gc.set_threshold(50_000)
     with ExitStack() as stack:
         bar = None
 

@@ -1,0 +1,135 @@
+"""Invented painters, and a simulated model that knows them.
+
+It gives every system's own prompts the shortest reply that a good model would, so that on the
+stand-in server they differ only in what they ask for. A surname is the birthplace, backwards.
+"""
+
+import asyncio
+import re
+import zlib
+
+SYLLABLES = [consonant + vowel for consonant in "bdfgklmnprstvz" for vowel in "aeiou"]
+FIRST_NAMES = ["Anna", "Boris", "Clara", "Daniel", "Elena"]
+SLOW_PLAN, SLOW_ANSWER, SLOW_SECONDS = "Tardy", "Late", 1.0  # first names that delay one step
+
+_PAINTER = re.compile(r"[A-Z][a-z]+ ([A-Z][a-z]+)son\b")
+_SENTENCE = re.compile(r"([A-Z][a-z]+ [A-Z][a-z]+son) was born in (\w+) in (\d+)[^.]*\.")
+
+
+def town(number: int) -> str:
+    digits = (number * 7919 // len(SYLLABLES) ** place % len(SYLLABLES) for place in range(3))
+    return "".join(SYLLABLES[digit] for digit in digits).title()
+
+
+def _backwards(word: str) -> str:
+    return word[::-1].title()
+
+
+def question(number: int) -> str:
+    """Its draft lists five painters, of whom the last was born elsewhere."""
+    return f"Name some painters who were born in {town(number)}."
+
+
+def text(sentences: int, first: int = 0, slow: bool = False) -> dict[str, str]:
+    """A query and its draft, with two claims in each sentence. Every fifth birthplace is wrong."""
+    written = []
+    for index in range(sentences):
+        number, names = first + index, [SLOW_PLAN, SLOW_ANSWER] if slow and index < 2 else None
+        name = f"{names[index] if names else FIRST_NAMES[index % 5]} {_backwards(town(number))}son"
+        place = town(number + (index % 5 == 4))
+        written.append(f"{name} was born in {place} in {_year(name)}.")
+    return {"query": "Tell me about some painters.", "draft": " ".join(written)}
+
+
+def verify(result: dict) -> None:
+    """A run that went wrong is quick, and must not be timed."""
+    claims = result["claims"]
+    lost = [c for c in claims if not c["answer"] or c["verdict"] in ("unverified", "inconsistent")]
+    if len(lost) >= len(claims) / 4 or result["status"] != "complete":
+        raise SystemExit(f"The simulated model no longer fits the templates: {lost[:3] or result}")
+
+
+def _year(name: str) -> int:
+    return 1700 + zlib.crc32(name.encode()) % 250
+
+
+def reply(prompt: str) -> str:
+    for marker, respond in _PEER_STEPS.items():
+        if marker in prompt:
+            return respond(prompt)
+    *_, before, last = ["", *prompt.split("\n\n")]
+    cue = last.rpartition("\n")[2]
+    if cue == "Test:":
+        return f" Where was X born? | {_place_in(last)}"
+    if cue == "Question:":
+        painter = _PAINTER.search(last.partition("Sentence: ")[2])
+        word = "When" if _between(last, "Answer: ", "\n")[:1].isdigit() else "Where"
+        return f" {word} was {painter[0]} born?" if painter else " None"
+    if cue == "Label:":
+        return " fact"
+    if cue in ("Agree:", "Several:"):
+        return " No"
+    if last.startswith("Text: "):
+        return " " + next((value for value, asked in _facts(last) if asked in last), "Unknown")
+    if last.startswith("From another source"):
+        return " " + _corrected(before.removeprefix("Context: ").rpartition("A: ")[2])
+    if cue == "Response:":
+        return " " + "\n".join(f"Born in {value}, {asked}" for value, asked in _facts(last))
+    if "Name some painters" in last:
+        stem = _backwards(_place_in(last))
+        names = [f"{name} {stem}son" for name in FIRST_NAMES[:4]] + [f"Elena {stem}ikson"]
+        return " " + ", ".join(names)
+    return " " + _answer(last)
+
+
+async def respond(prompt: str) -> str:
+    """`reply`, with the delays of the slow branches."""
+    last = prompt.rpartition("\n\n")[2]
+    is_slow_plan = f"Sentence: {SLOW_PLAN} " in last and last.endswith("Question:")
+    if is_slow_plan or re.fullmatch(rf"Q: Where was {SLOW_ANSWER} .*\nA:", last):
+        await asyncio.sleep(SLOW_SECONDS)
+    return reply(prompt)
+
+
+def _place_in(query: str) -> str:
+    return ["Nowhere", *re.findall(r"born in (\w+)", query)][-1]
+
+
+def _facts(passage: str) -> list[tuple[str, str]]:
+    return [
+        fact
+        for name, place, year in _SENTENCE.findall(passage)
+        for fact in [(place, f"Where was {name} born?"), (year, f"When was {name} born?")]
+    ]
+
+
+def _answer(asked: str) -> str:
+    if not (painter := _PAINTER.search(asked)):
+        return "Unknown"
+    return str(_year(painter[0])) if "When was" in asked else _backwards(painter[1])
+
+
+def _corrected(draft: str) -> str:
+    return re.sub(
+        r"((\w+)son was born in) \w+", lambda m: f"{m[1]} {_backwards(m[2])}", draft.strip()
+    )
+
+
+def _between(prompt: str, start: str, end: str) -> str:
+    return prompt.partition(start)[2].partition(end)[0]
+
+
+def _blind_plan(prompt: str) -> str:
+    """lemmas plans without the draft. It gets questions as long as everyone else's."""
+    count = int(_between(prompt, "generate ", " "))
+    return "\n".join(asked for _, asked in _facts(text(count)["draft"])[:count])
+
+
+_PEER_STEPS = {
+    "We're about to fact-check": _blind_plan,
+    "Answer this verification question": _answer,
+    "Revise the DRAFT ANSWER": lambda p: _corrected(_between(p, "DRAFT ANSWER:\n", "\n\n")),
+    "Final Verification Questions:": lambda p: "\n".join(asked for _, asked in _facts(p)),
+    "Answer the following question correctly": _answer,
+    "Final Refined Answer:": lambda p: _corrected(_between(p, "Baseline Answer: ", "\n\n")),
+}
