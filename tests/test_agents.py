@@ -69,7 +69,7 @@ def test_a_follow_up_is_resolved_from_the_conversation():
     assert (
         "User: Who found radium?\nAssistant: Marie Curie.\nUser: Born where?" in checker.transcript
     )
-    assert RESOLVED in checker.asked("question")[0]
+    assert "Marie Curie" in checker.asked("question")[0]
     assert reply.content == "She was born in Warsaw."
     assert reply.response_metadata["cove"]["usage"]["calls"] == len(checker.prompts) + 1
 
