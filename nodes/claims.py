@@ -6,7 +6,7 @@ from covegraph.extend import Flow, Lineage, Node, Reply, Step, TemplateName, nod
 from covegraph.text.assertions import asserted_spans, listed_with
 from covegraph.text.clauses import clause_spans
 from covegraph.text.questions import questions_in
-from covegraph.text.subjects import has_pronoun, subject_of
+from covegraph.text.subjects import has_pronoun, subject_of, topic_of
 from covegraph.text.values import kind
 from covegraph.text.words import overlap
 
@@ -129,6 +129,7 @@ def _given(value: str, context: str) -> dict[str, str]:
 
 
 def _context(sentence: str, query: str, before: str) -> str:
-    """The earlier sentence, if a question could not name its subject without it."""
+    """The query's topic, and the earlier sentence if a question needs it to name its subject."""
     named_by_query = overlap(subject_of(before) or "", query) > 0
-    return "" if named_by_query or (query and not has_pronoun(sentence)) else before
+    needs_before = not named_by_query and (not query or has_pronoun(sentence))
+    return ". ".join(filter(None, [topic_of(query), before if needs_before else ""]))

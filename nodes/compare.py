@@ -4,6 +4,7 @@ from pydantic import Field
 
 from covegraph.errors import ModelError
 from covegraph.extend import Expression, Flow, Lineage, Node, Step, TemplateName, node_kind
+from covegraph.results import Source
 from covegraph.text import values
 
 from .map import Record, records
@@ -33,13 +34,15 @@ class Compare(Node):
     """Asks whether `answer` and `value` can be the same answer to `question`."""
     several: TemplateName = "several.j2"
     """Asks whether `question` has several right answers."""
+    read: TemplateName = "read.j2"
+    """Answers `question` from `evidence`. It is given the draft, to see what the question asks."""
     model: str | None = None
     """`drafter`, `verifier`, or a model's name such as `tgi:URL`."""
 
     def check(self, flow: Flow) -> Lineage:
         claim = flow.expression(self.over, "over")
-        given = dict.fromkeys(["question", "value", "answer"], claim)
-        judges = [flow.template(getattr(self, key), key, given) for key in ("same", "several")]
+        given = dict.fromkeys(["question", "value", "answer", "evidence"], claim)
+        judges = [flow.template(getattr(self, key), key, given) for key in ("same", "several", "read")]
         passage = [flow.variable("passage"), flow.variable("start")]
         return claim.plus(dict.fromkeys(_ADDED, flow.derived(claim, *judges, *passage)))
 
@@ -80,6 +83,8 @@ class Compare(Node):
             return _doubted(confidence)
         if claim.get("listed") or await chance_of_yes(step, self.several, given, self.model) >= 0.5:
             return _doubted(confidence, "The question may have other right answers.")
+        if "at" in claim and not await self._asks_for_value(step, claim):
+            return _doubted(confidence, "Its question asked for something else.")
         return {"verdict": "inconsistent", "confidence": confidence, "rival": answer}
 
     async def _paraphrased(self, step: Step, given: Record, reply: Record) -> Record:
@@ -90,6 +95,13 @@ class Compare(Node):
             return _doubted(weight / 2)
         same = await chance_of_yes(step, self.same, given, self.model)
         return self._agreed(same**2 * weight) if same > 0.5 else _doubted(same**2 * weight)
+
+    async def _asks_for_value(self, step: Step, claim: Record) -> bool:
+        """Whether the sentence itself answers the claim's question with the claim's value."""
+        sentence = Source(source="draft", text=step.variables["passage"])
+        given = {"question": claim["question"], "evidence": [sentence]}
+        reply = await step.ask(self.read, given, model=self.model)
+        return values.compare(claim["value"], reply.text) == "agree"
 
     def _agreed(self, confidence: float) -> Record:
         if confidence < self.threshold:

@@ -74,7 +74,7 @@ class Corroborate(Node):
             return claim
         given = {"question": query, "answer": best, "value": part["passage"]}
         try:
-            if await chance_of_yes(step, self.same, given, None) < _CONTRADICTED:
+            if not is_exact and await chance_of_yes(step, self.same, given, None) < _CONTRADICTED:
                 return claim
         except ModelError as error:
             step.problem(str(error))

@@ -49,8 +49,8 @@ class Recall(Node):
         return {"text": text, "citations": citations, **await self._sureness(step, reply, text)}
 
     async def _sureness(self, step: Step, reply: Reply, text: str) -> Recalled:
-        if reply.tokens:
-            return {"stages": _stages(reply, text), "openings": _openings(reply)}
+        if parts := _parts(reply, text):
+            return {"parts": parts, "openings": _openings(reply)}
         draws = (
             step.ask(self.template, model=self.model, temperature=_SAMPLE_TEMPERATURE, sample=n)
             for n in range(1, self.samples + 1)
@@ -63,18 +63,18 @@ def _whole_part(reply: Reply) -> str:
     return text.rpartition(", ")[0] if reply.finish == "length" else text
 
 
-def _stages(reply: Reply, text: str) -> list[list[Any]]:
-    """The answer up to each comma, with the probability of the last part's least likely word."""
-    stages, written, least = [], "", 1.0
-    for token, following in zip(reply.tokens, [*reply.tokens[1:], None], strict=True):
+def _parts(reply: Reply, text: str) -> list[Recalled]:
+    """The answer up to each comma, with the probabilities of the tokens since the one before."""
+    parts, written, tokens = [], "", []
+    for token, following in zip(reply.tokens, [*reply.tokens[1:], None], strict=False):
         written += token.text
         if _says_something(token.text):
-            least = min(least, math.exp(token.logprob))
-        ends_part = token.text.endswith((",", ";")) and following and following.text[:1] == " "
-        if ends_part and len(written.strip()) <= len(text) + 1 and not _DAY.search(written):
-            stages.append([written.strip(" ,;"), least])
-            least = 1.0
-    return stages if stages and stages[-1][0] == text else [*stages, [text, least]]
+            tokens.append([fold(token.text), math.exp(token.logprob)])
+        at_comma = token.text.endswith((",", ";")) and following and following.text[:1] == " "
+        if tokens and (not following or (at_comma and not _DAY.search(written))):
+            parts.append({"so_far": written.strip(" ,;")[: len(text)], "tokens": tokens})
+            tokens = []
+    return parts
 
 
 def _openings(reply: Reply) -> dict[str, float]:

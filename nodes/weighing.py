@@ -14,17 +14,18 @@ def sureness(reply: Recalled) -> float:
     """The probability of the answer that the model gave."""
     if "samples" in reply:
         return _share(reply["text"], reply["samples"])
-    return float(reply["stages"][0][1])
+    return float(min(p for _, p in reply["parts"][0]["tokens"]))
 
 
 def support(value: str, reply: Recalled) -> float:
     """The probability of a value that the answer states."""
     if "samples" in reply:
         return _share(value, reply["samples"])
-    stages = reply["stages"]
-    own = next((p for text, p in stages if compare(value, text) == "agree"), stages[0][1])
-    # "England" is certain after "Leeds,", so a later part is only half trusted on its own.
-    return math.sqrt(own * stages[0][1])
+    parts, wanted = reply["parts"], fold(value)
+    tokens = next((p for p in parts if compare(value, p["so_far"]) == "agree"), parts[0])["tokens"]
+    own = min([p for text, p in tokens if text in wanted] or [p for _, p in tokens])
+    # "England" is certain after "Leeds,", so a value is also weighed by how the answer began.
+    return float(min(own, math.sqrt(own * parts[0]["tokens"][0][1])))
 
 
 def runner_up(value: str, reply: Recalled) -> float:

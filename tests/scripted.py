@@ -96,7 +96,7 @@ class Scripted(Model):
         return field(given, "Question").rstrip("?") + "?"
 
     def _question(self, given, _):
-        value = field(given, "Answer") or field(given, "Sentence").rstrip(".")
+        value = field(given, "Answer").rpartition(" (")[0] or field(given, "Sentence").rstrip(".")
         return self.questions.get(value) or self.questions.get(value.split()[-1], "None")
 
     def _factual(self, given, _):
@@ -112,8 +112,10 @@ class Scripted(Model):
         return self.answers.get(field(given, "Q"), "Unknown")
 
     def _read(self, given, prompt):
-        answer = self._answer(given, prompt)
-        return answer if answer in field(given, "Text") else "Unknown"
+        question, text = field(given, "Q"), field(given, "Text")
+        asserted = [value for value, asked in self.questions.items() if asked == question]
+        known = [self._answer(given, prompt), *asserted]
+        return next((answer for answer in known if answer in text), "Unknown")
 
     def _answer_all(self, given, _):
         asked = re.findall(r"^(\d+)\. (.*)$", given, re.MULTILINE)

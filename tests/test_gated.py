@@ -130,6 +130,31 @@ def test_a_question_with_many_right_answers_refutes_nothing():
     assert (result["answer"], result["claims"][0]["verdict"]) == (scripted.PROSE, "unverified")
 
 
+def test_a_question_that_misses_its_value_refutes_nothing():
+    class Askew(Scripted):
+        def _question(self, *_):
+            return "In what year did Marie Curie discover radium?"
+
+    draft = "Marie Curie came in 1891 and discovered radium in 1898."
+
+    assert run(draft, using=Askew(), settings={"unverified": "keep"})["answer"] == draft
+
+
+@pytest.mark.parametrize(
+    ("account", "answer"),
+    [
+        ("She taught physics in Lyon.", "She taught in Lyon."),
+        ("She never taught in Lyon.", NOTHING_CONFIRMED),
+        ("She died in Lyon.", NOTHING_CONFIRMED),
+    ],
+)
+def test_a_second_answer_confirms_only_what_it_says_too(account, answer):
+    using = model(account=account)
+
+    assert run("She taught in Lyon.", using=using)["answer"] == answer
+    assert using.asked("account") == [f"Q: {QUERY}\nA:"]
+
+
 @pytest.mark.parametrize("step", ["question", "answer"])
 @pytest.mark.parametrize("fault", ["fails", "is cut off"])
 def test_a_lost_call_confirms_nothing(step, fault):
@@ -187,7 +212,7 @@ def test_the_fallback_says_that_it_used_no_evidence(notes):
 def test_an_answer_that_is_not_in_the_evidence_is_not_cited(notes):
     class Inventive(Scripted):
         def _read(self, given, prompt):
-            return self._answer(given, prompt)
+            return "1898" if "radium" in given else super()._read(given, prompt)
 
     radium = run(scripted.PROSE, "grounded", Inventive(), evidence=notes)["claims"][1]
 

@@ -124,49 +124,41 @@ rewrite:
     reply: It rises in the Black Forest and flows into the Black Sea.
 
 claims:
-  - query: Tell me a bio of Fridtjof Nansen.
-    context: ""
+  - context: Fridtjof Nansen
     passage: Born near Oslo in 1861, he was a Norwegian explorer.
     value: Oslo
     kind: name
     reply: Where was Fridtjof Nansen born?
-  - query: Tell me about Frida Kahlo.
-    context: ""
+  - context: Frida Kahlo
     passage: She married Diego Rivera in 1929.
     value: "1929"
     kind: date
     reply: In what year did Frida Kahlo marry Diego Rivera?
-  - query: Tell me a bio of Jules Verne.
-    context: ""
+  - context: Jules Verne
     passage: Jules Verne was a French novelist and poet.
     value: French
     kind: name
     reply: What was Jules Verne's nationality?
-  - query: Tell me a bio of Jules Verne.
-    context: ""
+  - context: Jules Verne
     passage: Jules Verne was a French novelist and poet.
     value: novelist and poet
     kind: phrase
     reply: What was Jules Verne's occupation?
-  - query: ""
-    context: The Danube rises in Germany.
+  - context: The Danube rises in Germany.
     passage: It passes Vienna and flows into the Black Sea.
     value: Black Sea
     kind: name
     reply: Which sea does the Danube flow into?
-  - query: How do bees make honey?
-    context: ""
+  - context: bees make honey
     passage: &fanning They fan the nectar with their wings to dry it.
     value: *fanning
     reply: How do bees dry nectar?
-  - query: What was Apollo 11?
-    context: ""
+  - context: Apollo 11
     passage: The crew landed on 20 July and was led by Neil Armstrong.
     value: Neil Armstrong
     kind: name
     reply: Who led the crew of Apollo 11?
-  - query: Tell me about the Roman Republic.
-    context: ""
+  - context: Roman Republic
     passage: It lasted until 27 BC and declined after the rise of Julius Caesar.
     value: Julius Caesar
     kind: name

@@ -9,7 +9,7 @@ from covegraph.text.words import blank, fold
 
 Span = tuple[int, int]
 
-_DESCRIBED = re.compile(r"\b(?:is|was) an? (?:(?:former|retired|\|+) )*(?=[a-z])")
+_DESCRIBED = re.compile(r"\b(?:is|was) an? (?:(?:former|retired|professional|renowned|famous|\|+) )*(?=[a-z])")
 _WORD = re.compile(r" ?([a-z][a-z-]+)\b")
 _LIST_LINK = re.compile(r"[\"”]?(?:,? and |,? or |,[\"”]? )(?:and )?[\"“]?")
 _ENDS_DESCRIPTION = re.compile(r"$|[,.;]")
