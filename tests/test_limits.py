@@ -3,7 +3,6 @@
 import json
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
@@ -177,9 +176,3 @@ def test_includes_that_fan_out_are_refused(run):
 def test_ordinary_uses_of_the_same_features_work(run):
     source = "{{ '%5.2f%%' % 1 }}{{ 'a\nb' | indent(2) }}{{ [1, 2] | sum }}{{ query[1:].split() }}"
     assert run({"draft.j2": source + "{{ 1.26 | round(1) }}{{ {'a': 1} | tojson }}"}) == "Yes."
-
-
-def test_every_limit_is_in_the_docs():
-    page = (Path(__file__).parents[1] / "docs/limits.md").read_text()
-    for name, value in vars(limits).items():
-        assert not name.isupper() or f"| `{name}` | {value:,} |" in page

@@ -31,7 +31,9 @@ class Commands(click.Group):
         try:
             super().invoke(ctx)
         except CoveError as error:
-            click.echo(f"Error: {error}", err=True)
+            from covegraph.cli.display import plain  # the error may quote a server or a file
+
+            click.echo(plain(f"Error: {error}").plain, err=True)
             sys.exit(FAILED)
         except KeyboardInterrupt:
             click.echo("Interrupted.", err=True)
