@@ -10,10 +10,11 @@ from covegraph.text.subjects import has_pronoun, subject_of, topic_of
 from covegraph.text.values import kind
 from covegraph.text.words import overlap
 
+from .one_word import chances
 from .parse_plans import CLAIM, Check, item_checks, new_check
 from .screening import REPLAN, REPLAN_GIVEN, screen
-from .one_word import chances
 
+_NO_SENTENCE = dict.fromkeys(["value", "kind", "blanked", "context"], "")
 _SLOT = re.compile(r"\bX\b")
 _SUBJECTIVE = re.compile(
     r"\b(I|my|you|your|should|depends|subjective|opinion|prefer\w*|personal\w*|taste|good|better"
@@ -41,7 +42,7 @@ class Claims(Node):
         passage = flow.variable("passage")
         for name in {"query", "start"} | {"before"} & set(flow.scope):
             flow.variable(name)
-        source = flow.template(self.template, given=dict.fromkeys(_given("", ""), passage))
+        source = flow.template(self.template, given=dict.fromkeys(_NO_SENTENCE, passage))
         flow.template(self.factual, "factual")
         flow.template(REPLAN, given=dict.fromkeys(REPLAN_GIVEN, passage))
         return flow.derived(source, passage, fields=CLAIM).plus({"question": Lineage()})
@@ -52,7 +53,7 @@ class Claims(Node):
 
     async def _for_items(self, step: Step) -> list[Check]:
         checks, query = item_checks(step.variables), step.variables["query"]
-        reply = await self._ask(step, _given("", ""))
+        reply = await self._ask(step, _NO_SENTENCE)
         if isinstance(reply, str):
             return [check | {"note": reply} for check in checks]
         question, _, value = (part.strip() for part in reply.text.strip().partition("|"))
@@ -77,7 +78,7 @@ class Claims(Node):
         context = _context(sentence, query, step.variables.get("before", ""))
         # The items of "A, B and C" share one question.
         lists = listed_with(sentence, spans)
-        asked = {span: _given(sentence[slice(*span)], context) for span in lists}
+        asked = {span: _given(sentence, span, context) for span in lists}
         replies = await asyncio.gather(*(self._ask(step, given) for given in asked.values()))
         reply_for = dict(zip(asked, replies, strict=True))
         checks = []
@@ -124,8 +125,10 @@ class Claims(Node):
         return failure
 
 
-def _given(value: str, context: str) -> dict[str, str]:
-    return {"value": value, "kind": kind(value), "context": context}
+def _given(sentence: str, span: tuple[int, int], context: str) -> dict[str, str]:
+    start, end = span
+    value, blanked = sentence[start:end], f"{sentence[:start]}___{sentence[end:]}"
+    return {"value": value, "kind": kind(value), "blanked": blanked, "context": context}
 
 
 def _context(sentence: str, query: str, before: str) -> str:

@@ -8,9 +8,10 @@ from covegraph.results import Source
 from covegraph.text import values
 
 from .map import Record, records
-from .weighing import presence, runner_up, support, sureness
 from .one_word import chance_of_yes
+from .weighing import presence, runner_up, support, sureness
 
+_CLEAR_NO = 0.05  # a small model says "no" to many a true paraphrase, but seldom this firmly
 _ADDED = ("answer", "verdict", "confidence", "citations", "note", "rival")
 
 
@@ -42,7 +43,9 @@ class Compare(Node):
     def check(self, flow: Flow) -> Lineage:
         claim = flow.expression(self.over, "over")
         given = dict.fromkeys(["question", "value", "answer", "evidence"], claim)
-        judges = [flow.template(getattr(self, key), key, given) for key in ("same", "several", "read")]
+        judges = [
+            flow.template(getattr(self, key), key, given) for key in ("same", "several", "read")
+        ]
         passage = [flow.variable("passage"), flow.variable("start")]
         return claim.plus(dict.fromkeys(_ADDED, flow.derived(claim, *judges, *passage)))
 
@@ -73,35 +76,41 @@ class Compare(Node):
         relation = values.compare(value, answer)
         if relation == "agree":
             return self._agreed(1.0 if reply["citations"] else support(value, reply))
+        confidence = runner_up(value, reply)
         if relation == "unknown":
-            return await self._paraphrased(step, given, reply)
-        confidence, exact = runner_up(value, reply), values.kind(value) != "name"
+            # A phrase can be worded in many ways, so its own probability means little.
+            free_wording = values.kind(value) == "phrase" or reply["citations"]
+            weight = 1.0 if free_wording else sureness(reply)
+            if weight < self.threshold:
+                return _doubted(weight / 2)
+            same = await chance_of_yes(step, self.same, given, self.model)
+            confidence = same**2 * weight
+            if same >= _CLEAR_NO:
+                return self._agreed(confidence) if same > 0.5 else _doubted(confidence)
         if sureness(reply) < max(self.sure, self.threshold):
-            return _doubted(confidence) | {"settled": sureness(reply) >= 0.5 and exact}
-        # One name may lie within the other, as a town does in its country.
-        if not exact and await chance_of_yes(step, self.same, given, self.model) >= 0.5:
-            return _doubted(confidence)
-        if claim.get("listed") or await chance_of_yes(step, self.several, given, self.model) >= 0.5:
-            return _doubted(confidence, "The question may have other right answers.")
-        if "at" in claim and not await self._asks_for_value(step, claim):
-            return _doubted(confidence, "Its question asked for something else.")
+            is_figure = values.kind(value) in ("date", "number")
+            return _doubted(confidence) | {"settled": is_figure and sureness(reply) >= 0.5}
+        if doubt := await self._reason_to_spare(step, claim, given, relation):
+            return _doubted(confidence, doubt)
         return {"verdict": "inconsistent", "confidence": confidence, "rival": answer}
 
-    async def _paraphrased(self, step: Step, given: Record, reply: Record) -> Record:
-        """A small model's "no" is too weak to refute a claim, so this only confirms or doubts."""
-        free_wording = values.kind(given["value"]) == "phrase" or reply["citations"]
-        weight = 1.0 if free_wording else sureness(reply)
-        if weight < self.threshold:
-            return _doubted(weight / 2)
-        same = await chance_of_yes(step, self.same, given, self.model)
-        return self._agreed(same**2 * weight) if same > 0.5 else _doubted(same**2 * weight)
-
-    async def _asks_for_value(self, step: Step, claim: Record) -> bool:
-        """Whether the sentence itself answers the claim's question with the claim's value."""
-        sentence = Source(source="draft", text=step.variables["passage"])
-        given = {"question": claim["question"], "evidence": [sentence]}
-        reply = await step.ask(self.read, given, model=self.model)
-        return values.compare(claim["value"], reply.text) == "agree"
+    async def _reason_to_spare(
+        self, step: Step, claim: Record, given: Record, relation: str
+    ) -> str | None:
+        """Why a sure and different answer might still leave the claim true."""
+        value = claim["value"]
+        names_differ = relation == "differ" and values.kind(value) == "name"
+        if names_differ and await chance_of_yes(step, self.same, given, self.model) >= 0.5:
+            return "The two names may agree, as a town and its country do."
+        if claim.get("listed") or await chance_of_yes(step, self.several, given, self.model) >= 0.5:
+            return "The question may have other right answers."
+        if "at" in claim:  # the sentence itself has to answer the question with this value
+            sentence = Source(source="draft", text=step.variables["passage"])
+            read = await step.ask(self.read, given | {"evidence": [sentence]}, model=self.model)
+            within = values.kind(value) == "phrase" and values.mentions(value, read.text)
+            if values.compare(value, read.text) != "agree" and not within:
+                return "Its question asked for something else."
+        return None
 
     def _agreed(self, confidence: float) -> Record:
         if confidence < self.threshold:

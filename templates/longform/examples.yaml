@@ -125,41 +125,41 @@ rewrite:
 
 claims:
   - context: Fridtjof Nansen
-    passage: Born near Oslo in 1861, he was a Norwegian explorer.
+    blanked: Born near ___ in 1861, he was a Norwegian explorer.
     value: Oslo
     kind: name
     reply: Where was Fridtjof Nansen born?
   - context: Frida Kahlo
-    passage: She married Diego Rivera in 1929.
+    blanked: She married Diego Rivera in ___.
     value: "1929"
     kind: date
     reply: In what year did Frida Kahlo marry Diego Rivera?
   - context: Jules Verne
-    passage: Jules Verne was a French novelist and poet.
+    blanked: Jules Verne was a ___ novelist and poet.
     value: French
     kind: name
     reply: What was Jules Verne's nationality?
   - context: Jules Verne
-    passage: Jules Verne was a French novelist and poet.
+    blanked: Jules Verne was a French ___.
     value: novelist and poet
     kind: phrase
     reply: What was Jules Verne's occupation?
   - context: The Danube rises in Germany.
-    passage: It passes Vienna and flows into the Black Sea.
+    blanked: It passes Vienna and flows into the ___.
     value: Black Sea
     kind: name
     reply: Which sea does the Danube flow into?
   - context: bees make honey
-    passage: &fanning They fan the nectar with their wings to dry it.
-    value: *fanning
+    blanked: ___.
+    value: They fan the nectar with their wings to dry it
     reply: How do bees dry nectar?
   - context: Apollo 11
-    passage: The crew landed on 20 July and was led by Neil Armstrong.
+    blanked: The crew landed on 20 July and was led by ___.
     value: Neil Armstrong
     kind: name
     reply: Who led the crew of Apollo 11?
   - context: Roman Republic
-    passage: It lasted until 27 BC and declined after the rise of Julius Caesar.
+    blanked: It lasted until 27 BC and declined after the rise of ___.
     value: Julius Caesar
     kind: name
     reply: After whose rise did the Roman Republic decline?

@@ -1,5 +1,6 @@
 """`local:`, a model on this machine, run by llama.cpp."""
 
+import asyncio
 import secrets
 import time
 from contextlib import suppress
@@ -39,9 +40,9 @@ class Engine:
     async def start(self, path: Path, weights: str, slots: int) -> None:
         folder = cache_folder() / "prefixes"
         with suppress(OSError):  # a read-only cache costs only speed
-            folder.mkdir(parents=True, exist_ok=True)
+            await asyncio.to_thread(folder.mkdir, parents=True, exist_ok=True)
         settings = {"key": self.key, "slots": slots, "context": CONTEXT, "prefixes": str(folder)}
-        worker = Worker("serve", path=str(path), **settings)
+        worker = await asyncio.to_thread(Worker, "serve", path=str(path), **settings)
         try:
             self.url = await worker.result()
             self.context: int = (await self.post("/props"))["default_generation_settings"]["n_ctx"]
@@ -88,7 +89,7 @@ class LocalModel(ServedModel):
 
     async def _meet(self) -> None:
         self._path = await locate(self._source)
-        self._weights = f"gguf {fingerprint(self._path)}"
+        self._weights = f"gguf {await asyncio.to_thread(fingerprint, self._path)}"
 
     async def _warm(self, request: Request) -> None:
         await self._engine()

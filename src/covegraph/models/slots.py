@@ -20,6 +20,7 @@ DISK_BYTES = 6 * 2**30  # for all saved prefixes; the least recently used go fir
 WORTH_SAVING = 24  # tokens
 WORTH_RESTORING = 4  # tokens; reading a file takes about as long as computing these
 WORTH_WAITING = 48  # tokens that a busy slot would save
+WORTH_KEEPING = 128  # tokens of input
 
 
 def shared_length(first: Sequence[int], second: Sequence[int]) -> int:
@@ -33,6 +34,7 @@ class Slot:
     tokens: list[int] = field(default_factory=list)
     size: int = 0  # the most memory that it may be using, in tokens
     busy: bool = False
+    costly: bool = False  # holds a long input, such as evidence, that no file can restore
 
 
 class Slots:
@@ -64,6 +66,7 @@ class Slots:
             await self._changed.wait()
         held = shared_length(slot.tokens, tokens)
         slot.busy, slot.tokens, slot.size = True, tokens, max(size, slot.size)
+        slot.costly = len(tokens) - fixed >= WORTH_KEEPING
         try:
             await self._free_memory()
             if fixed >= WORTH_SAVING and fixed - held > WORTH_RESTORING:
@@ -90,8 +93,13 @@ class Slots:
         idle = [slot for slot in self._slots if not slot.busy]
         if not idle or sum(slot.size for slot in busy) + size > self._memory:
             return None
+        # The latest long inputs are likely to be asked about again, so others pass them by.
+        recent = [slot for slot in self._slots if slot.costly][-max(len(self._slots) // 2, 1) :]
+        spare = [s for s in idle if s not in recent or saving(s) >= on_disk + WORTH_WAITING]
+        if not spare and busy:
+            return None
         # A few shared tokens do not justify evicting a prompt.
-        best = max(idle, key=lambda slot: saving(slot) if saving(slot) > WORTH_RESTORING else 0)
+        best = max(spare or idle, key=lambda s: saving(s) if saving(s) > WORTH_RESTORING else 0)
         if max(map(saving, busy), default=0) >= max(saving(best), on_disk) + WORTH_WAITING:
             return None
         return best
@@ -114,7 +122,7 @@ class Slots:
         except OSError:  # not saved yet
             return False
         except ModelError:  # damaged, and it may have crashed the engine
-            file.unlink(missing_ok=True)
+            await asyncio.to_thread(file.unlink, missing_ok=True)
             return False
         return True
 
@@ -124,10 +132,10 @@ class Slots:
         with suppress(OSError, ModelError):  # a full disk costs only speed
             try:
                 await self._post(f"/slots/{slot.id}?action=save", {"filename": partial.name})
-                partial.replace(file)
+                await asyncio.to_thread(partial.replace, file)
             finally:
-                partial.unlink(missing_ok=True)
-            self._prune()
+                await asyncio.to_thread(partial.unlink, missing_ok=True)
+            await asyncio.to_thread(self._prune)
 
     def _prune(self) -> None:
         files = [(path.stat(), path) for path in self._folder.iterdir()]

@@ -1,5 +1,6 @@
 """Finding a local model's GGUF file, and telling one file from another."""
 
+import asyncio
 import hashlib
 import json
 from pathlib import Path
@@ -15,7 +16,7 @@ VERSION = 1
 
 async def locate(name: str) -> Path:
     """The file of that name, or else the Hub model, which is downloaded the first time."""
-    path = Path(name).expanduser().absolute()
+    path = await asyncio.to_thread(Path(name).expanduser().absolute)
     if path.is_file():
         return path
     looks_like_hub = name[0].isalnum() and name.count("/") >= 1 + name.endswith(".gguf")
@@ -23,7 +24,7 @@ async def locate(name: str) -> Path:
         raise ModelSetupError("there is no such file. Name a GGUF file, or a Hub OWNER/REPO.")
     folder = cache_folder() / "models" / quote(name.replace("/", "--"), safe="")
     if not downloaded(folder):
-        worker = Worker("download", name=name, folder=str(folder))
+        worker = await asyncio.to_thread(Worker, "download", name=name, folder=str(folder))
         try:
             await worker.result()
         finally:

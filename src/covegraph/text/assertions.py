@@ -3,13 +3,15 @@
 import re
 
 from covegraph.text.clauses import JOINT
-from covegraph.text.names import ORDINARY
+from covegraph.text.names import ORDINARY, name_spans
 from covegraph.text.values import fact_spans, kind, mentions
 from covegraph.text.words import blank, fold
 
 Span = tuple[int, int]
 
-_DESCRIBED = re.compile(r"\b(?:is|was) an? (?:(?:former|retired|professional|renowned|famous|\|+) )*(?=[a-z])")
+_DESCRIBED = re.compile(
+    r"\b(?:is|was) an? (?:(?:former|retired|professional|renowned|famous|\|+) )*(?=[a-z])"
+)
 _WORD = re.compile(r" ?([a-z][a-z-]+)\b")
 _LIST_LINK = re.compile(r"[\"”]?(?:,? and |,? or |,[\"”]? )(?:and )?[\"“]?")
 _ENDS_DESCRIPTION = re.compile(r"$|[,.;]")
@@ -87,7 +89,9 @@ def _is_news(sentence: str, span: Span, query: str) -> bool:
         return False
     if kind(text) != "name":
         return True
-    if mentions(query, text) or sentence[end : end + 2] in ("'s", "’s"):
+    # The query's first name is its topic. A later one may be a false premise, so it is tested.
+    topic = next((query[a:b] for a, b in name_spans(query) if a), query)
+    if mentions(topic, text) or sentence[end : end + 2] in ("'s", "’s"):
         return False
     if not re.fullmatch(r"[\W_]*(The |An? )?", sentence[:start]):
         return True

@@ -1,0 +1,36 @@
+#!/usr/bin/env bash
+# Measures the tables of docs/results.md on their fixed subsets.
+# Usage: benchmarks/results.sh DATA_FOLDER OUT_FOLDER TABLE...   ($COVE_MODEL chooses the model)
+set -u
+data=$1 out=$2
+shift 2
+mkdir -p "$out"
+
+paper=joint,two_step,factored
+chat=zero_shot:ner=true,zero_shot_cot:ner=true
+strategies=joint:strategy=rule,factored:strategy=rule,joint:strategy=yes_no,factored:strategy=yes_no
+
+for table in "$@"; do
+  case $table in
+    paper-wikidata) set -- drafts/wikidata.jsonl --graph $chat,$paper,gated ;;
+    paper-category) set -- wiki_category.jsonl --limit 30 --graph $chat,$paper,$strategies,gated ;;
+    paper-multispan) set -- drafts/multispanqa.jsonl --limit 30 --task qa --graph zero_shot,zero_shot_cot,joint,factored,gated ;;
+    paper-bios) set -- bios12.jsonl --judge nli --controls --graph zero_shot,zero_shot_cot,joint,factored,factor_revise,gated ;;
+    judge) set -- labelled_wikibio.jsonl --offset 30 --limit 6 --judge nli --graph factscore ;;
+    wikidata) set -- drafts/wikidata.jsonl --graph gated --controls ;;
+    wikidata-held-out) set -- drafts/wikidata.jsonl --offset 15 --graph gated --controls ;;
+    wikidata-own-drafts) set -- wikidata.jsonl --graph gated --controls --plot "$out/wikidata.png" ;;
+    webquestions) set -- drafts/webquestions_multi.jsonl --graph gated --controls ;;
+    multispan) set -- drafts/multispanqa.jsonl --graph gated --controls ;;
+    wikibio) set -- labelled_wikibio.jsonl --offset 30 --limit 14 --graph grounded ;;
+    factcheck) set -- labelled_factcheckbench.jsonl --offset 30 --limit 14 --graph gated ;;
+    *) echo "Unknown table '$table'. The names are listed in $0." >&2; exit 2 ;;
+  esac
+  file=$data/$1
+  if [ "$1" = bios12.jsonl ]; then  # every 25th, since the file runs from rare to famous
+    file=$out/$1
+    awk 'NR % 25 == 13' "$data/bios.jsonl" > "$file"
+  fi
+  shift
+  cove eval "$file" "$@" --concurrency "${CONCURRENCY:-4}" --json > "$out/$table.json"
+done
