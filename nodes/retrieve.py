@@ -12,6 +12,7 @@ from .map import Record, records
 
 if TYPE_CHECKING:
     from langchain_core.documents import Document
+    from langchain_core.retrievers import BaseRetriever
 
     from covegraph.evidence import KeywordRetriever
 
@@ -35,7 +36,7 @@ class Retrieve(Node):
 
     async def run(self, step: Step) -> list[Record]:
         documents = tuple((d["source"], d["text"]) for d in step.variables["documents"])
-        retrievers = [_index(documents)] if documents else []
+        retrievers: list[BaseRetriever] = [_index(documents)] if documents else []
         retrievers += [step.resources.retriever] if step.resources.retriever else []
         if not retrievers and not self.fallback:
             raise InputError("This graph checks against evidence. Give some with --evidence.")
@@ -48,7 +49,8 @@ class Retrieve(Node):
         return list(await asyncio.gather(*map(with_evidence, records(step, self.over))))
 
     def _fitting(self, documents: "list[Document]") -> list[Source]:
-        sources, words = [], 0
+        sources: list[Source] = []
+        words = 0
         for document in documents:
             words += len(document.page_content.split())
             if sources and words > self.words:
