@@ -29,7 +29,8 @@ _VERB = re.compile(
 )
 _NOT_THE_VERB = re.compile(r"\([^)]*\)|, .*?(?:,|$)|\b(?:who|which|that)\b.*")
 _LEFT_HANGING = re.compile(
-    rf"\b(?:(?:between|both|either|neither|only|from)(?: \S+){{1,4}}|and|or|the|an?|{_PREPOSITION})$"
+    r"\b(?:(?:between|both|either|neither|only)(?: \S+){1,4}|from \d+"
+    rf"|and|or|the|an?|{_PREPOSITION})$"
 )
 
 

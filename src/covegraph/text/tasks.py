@@ -12,7 +12,8 @@ _WANTS_LIST = re.compile(
     re.IGNORECASE,
 )
 _WANTS_FACT = re.compile(
-    r"((in|on|at|by|from) )?(who|whom|whose|when|where|which|what|how (many|much|old|long|far|tall))\b",
+    r"((in|on|at|by|from) )?(who|whom|whose|when|where|which|what"
+    r"|how (many|much|old|long|far|tall))\b",
     re.IGNORECASE,
 )
 # "What is entropy?" and "Who was Ada Lovelace?" ask for an account, not for one fact.
