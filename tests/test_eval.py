@@ -126,6 +126,7 @@ def test_controls_keep_as_many_items_without_verifying(server):
     report = scores("--graph rated.yaml --controls --plot plot.svg")
     assert [pick(each, "graph right wrong") for each in report["controls"]] == [
         ["draft cut like rated.yaml", 0, 1.5],
+        ["draft's first, like rated.yaml", 0.5, 1],
         ["draft's likeliest, like rated.yaml", 0, 1.5],
     ]
     curve = report["results"][0]["curve"]
@@ -135,7 +136,7 @@ def test_controls_keep_as_many_items_without_verifying(server):
 
 def test_the_probability_control_says_when_a_fixed_draft_has_none(server):
     report = scores("--graph rated.yaml --controls", [{**row, "draft": "Cy"} for row in ROWS])
-    assert len(report["controls"]) == 1 and "unavailable" in report["notes"][0]
+    assert len(report["controls"]) == 2 and "unavailable" in report["notes"][0]
 
 
 def test_the_saved_report_has_every_answer_and_trace(server):

@@ -59,7 +59,24 @@ class Scoreboard:
 
             await self._fill(f"draft cut like {graph}", cut)
         if graphs and isinstance(self.scorer, GoldScorer):
+            for graph in graphs:
+                self._add_first(graph, self.scorer)
             await self._add_likeliest(graphs, self.scorer)
+
+    def _add_first(self, graph: str, scorer: GoldScorer) -> None:
+        """One cut for all drafts. A cut for each question borrows the graph's own judgement."""
+        drafts = map(self._draft, range(len(self.questions)))
+        ranks = [[-float(at) for at in range(len(d.right) + len(d.wrong))] for d in drafts]
+        self._add_best(f"draft's first, like {graph}", graph, dict(enumerate(ranks)), scorer)
+
+    def _add_best(
+        self, name: str, graph: str, scores: dict[int, list[float]], scorer: GoldScorer
+    ) -> None:
+        """The drafts' best-scoring items, as many in all as the graph gives on those rows."""
+        rivals = [self.questions[row].outcomes[graph] for row in scores]
+        count = sum(len(outcome.right) + len(outcome.wrong) for outcome in rivals)
+        kept = zip(scores, control.likeliest(list(scores.values()), count), strict=True)
+        self.add(name, ((r, scorer.keep(self.examples[r], self._draft(r), k)) for r, k in kept))
 
     async def _add_likeliest(self, graphs: list[str], scorer: GoldScorer) -> None:
         """The drafts' likeliest items, as many in all as each graph gives."""
@@ -83,13 +100,11 @@ class Scoreboard:
             )
             return
         for graph in graphs:
-            rivals = [self.questions[row].outcomes[graph] for row in known]
-            count = sum(len(outcome.right) + len(outcome.wrong) for outcome in rivals)
-            kept = zip(known, control.likeliest(list(known.values()), count), strict=True)
             name = f"draft's likeliest, like {graph}"
-            self.add(name, ((r, scorer.keep(self.examples[r], self._draft(r), k)) for r, k in kept))
+            self._add_best(name, graph, known, scorer)
             self.curves[name] = control.curve(scored)
             if len(known) < len(self.questions):
+                rivals = [self.questions[row].outcomes[graph] for row in known]
                 score = measure(rivals)[scorer.headline] or 0
                 self.notes.append(
                     f"'{name}' covers the {len(known)} of {len(self.questions)} drafts that the "
