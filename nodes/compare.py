@@ -12,6 +12,7 @@ from .one_word import chance_of_yes
 from .weighing import presence, runner_up, support, sureness
 
 _CLEAR_NO = 0.05  # a small model says "no" to many a true paraphrase, but seldom this firmly
+_CLEAR_YES = 0.8  # and it says "yes" to short answers that only look alike
 _ADDED = ("answer", "verdict", "confidence", "citations", "note", "rival")
 
 
@@ -79,14 +80,15 @@ class Compare(Node):
         confidence = runner_up(value, reply)
         if relation == "unknown":
             # A phrase can be worded in many ways, so its own probability means little.
-            free_wording = values.kind(value) == "phrase" or reply["citations"]
-            weight = 1.0 if free_wording else sureness(reply)
+            is_phrase = values.kind(value) == "phrase"
+            weight = 1.0 if is_phrase or reply["citations"] else sureness(reply)
             if weight < self.threshold:
                 return _doubted(weight / 2)
             same = await chance_of_yes(step, self.same, given, self.model)
             confidence = same**2 * weight
             if same >= _CLEAR_NO:
-                return self._agreed(confidence) if same > 0.5 else _doubted(confidence)
+                agrees = same > (0.5 if is_phrase and "at" in claim else _CLEAR_YES)
+                return self._agreed(confidence) if agrees else _doubted(min(confidence, 0.25))
         if sureness(reply) < max(self.sure, self.threshold):
             is_figure = values.kind(value) in ("date", "number")
             return _doubted(confidence) | {"settled": is_figure and sureness(reply) >= 0.5}
@@ -121,14 +123,15 @@ class Compare(Node):
         reply = claim.get(self.reply)
         if reply and not reply["citations"]:
             return {"note": "Not in the evidence, so checked from the model's memory."}
-        if claim.get("note"):
-            return {}
-        start, end = (at - step.variables["start"] for at in claim["span"])
-        found = presence(claim["value"], step.variables["passage"][start:end], claim["evidence"])
+        if claim.get("note") and (claim["question"] or not claim["evidence"]):
+            return {}  # its call failed, or nothing was found for it
+        passage = step.variables["passage"]
+        clause = passage[slice(*(at - step.variables["start"] for at in claim["span"]))]
+        found = presence(claim["value"] or clause, clause, passage, claim["evidence"])
         if outcome["verdict"] == "consistent":
-            return self._agreed(outcome["confidence"] * (1 + found) / 2)
-        note = {} if reply else {"note": "The evidence does not say."}
-        return {"confidence": found / (8 if outcome["verdict"] == "inconsistent" else 2), **note}
+            return self._agreed(outcome["confidence"] * (0.2 + 0.8 * found))
+        note = {} if reply or claim.get("note") else {"note": "The evidence does not say."}
+        return {"confidence": found * (0.3 if outcome["verdict"] == "inconsistent" else 0.6), **note}
 
 
 def _doubted(confidence: float, note: str = "The blind answer does not confirm it.") -> Record:

@@ -42,8 +42,9 @@ class Retrieve(Node):
             raise InputError("This graph checks against evidence. Give some with --evidence.")
 
         async def with_evidence(item: Record) -> Record:
-            query = item.get(self.by)
-            found = [await r.ainvoke(query, step.config) for r in retrievers] if query else []
+            query = item.get(self.by) or ""
+            usable = [r for r in retrievers if query or getattr(r, "reads_whole", False)]
+            found = [await retriever.ainvoke(query, step.config) for retriever in usable]
             return item | {"evidence": self._fitting([d for some in found for d in some])}
 
         return list(await asyncio.gather(*map(with_evidence, records(step, self.over))))

@@ -40,11 +40,11 @@ def runner_up(value: str, reply: Recalled) -> float:
     return float(max(mass, (1 - sureness(reply)) / 10))
 
 
-def presence(value: str | None, clause: str, evidence: Iterable[Source]) -> float:
+def presence(value: str, clause: str, sentence: str, evidence: Iterable[Source]) -> float:
     """How much of a claim's wording the evidence holds at all, from 0 to 1."""
     text = " ".join(source["text"] for source in evidence)
-    stated = 1.0 if value and mentions(text, value) else overlap(value or clause, text) ** 2
-    return (stated + overlap(clause, text) ** 2) / 2
+    stated = 1.0 if mentions(text, value) else overlap(value, text) ** 2
+    return (stated + overlap(clause, text) ** 2 + overlap(sentence, text) ** 2) / 3
 
 
 def _share(value: str, samples: list[str]) -> float:

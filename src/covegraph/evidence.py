@@ -56,6 +56,10 @@ class KeywordRetriever(BaseRetriever):
     index: Any = None  # None when the evidence is short enough to be read whole
     k: int = 3
 
+    @property
+    def reads_whole(self) -> bool:
+        return self.index is None
+
     @classmethod
     def over(cls, documents: list[Document]) -> "KeywordRetriever":
         # Nothing can be missed in evidence that is read whole, and a server caches it once.
@@ -69,7 +73,7 @@ class KeywordRetriever(BaseRetriever):
         return cls(documents=documents, index=index)
 
     def _get_relevant_documents(self, query: str, **_: Any) -> list[Document]:
-        if self.index is None:
+        if self.reads_whole:
             return self.documents
         scores = self.index.get_scores(stems(query) or [""])
         best = (-scores).argsort(kind="stable")[: self.k]

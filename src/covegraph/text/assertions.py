@@ -68,7 +68,7 @@ def _joined(sentence: str, spans: list[Span]) -> list[Span]:
             and kind(sentence[first:last]) == kind(sentence[start:end]) == "name"
             and not re.match(r",? (and|or) [A-Z]", sentence[end:])
         )
-        if link in ("-", "–") or is_place:
+        if link in ("-", "–", ".") or is_place:
             joined[-1] = first, end
         else:
             joined.append((start, end))

@@ -124,11 +124,15 @@ def _without_list_items(clauses: list[_Clause]) -> list[_Clause]:
     links = [clause.is_only(_LIST_LINK) for clause in clauses[1:]]
     first = links.index(True) if True in links else 0
     last = first + 1 + [*links[first:], False].index(False)
+    if clauses[last:] and not JOINT.match(clauses[last].lead):
+        last -= 1  # "and the 6th President" is more than an item
     items = clauses[first:last]
+    if len(items) < 2:
+        return clauses
     kept = [item for item in items if item.keep]
     conjunction = re.search(r"\b(and|or)\b", items[-1].lead)
     plain = not any(re.search(r"[\"“”*]|\w", item.tail) for item in items)
-    if len(items) < 2 or not kept or not conjunction or not plain:
+    if not kept or not conjunction or not plain:
         return clauses
     if re.search(r"\b(between|both) $", items[0].lead):
         return clauses
