@@ -108,8 +108,12 @@ class Claims(Node):
             return True
         # Models call a falsehood an opinion, so that label needs the wording of one.
         is_opinion = _SUBJECTIVE.search(step.variables["passage"]) and len(values) == 1
-        no_fact = label["instruction"] + label["code"] + label["chat"]
-        return no_fact + (label["opinion"] if is_opinion else 0) <= 0.5
+        no_fact = ["instruction", "code", "chat", *["opinion"] * bool(is_opinion)]
+        # A label may be more than one token.
+        chosen = (
+            p for word, p in label.items() if word[1:] and any(n.startswith(word) for n in no_fact)
+        )
+        return sum(chosen) <= 0.5
 
     async def _ask(self, step: Step, given: dict[str, str]) -> Reply | str:
         """The reply, or else why there is none."""

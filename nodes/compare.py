@@ -131,7 +131,10 @@ class Compare(Node):
         if outcome["verdict"] == "consistent":
             return self._agreed(outcome["confidence"] * (0.2 + 0.8 * found))
         note = {} if reply or claim.get("note") else {"note": "The evidence does not say."}
-        return {"confidence": found * (0.3 if outcome["verdict"] == "inconsistent" else 0.6), **note}
+        return {
+            "confidence": found * (0.3 if outcome["verdict"] == "inconsistent" else 0.6),
+            **note,
+        }
 
 
 def _doubted(confidence: float, note: str = "The blind answer does not confirm it.") -> Record:

@@ -54,7 +54,11 @@ class Splice(Node):
         in_draft = "at" in claim or claim.get("is_answer")
         if not (self.correct and in_draft and claim["verdict"] == "inconsistent"):
             return claim
-        return claim | {"correction": _fitting(claim["value"], claim.get("rival") or "")}
+        return claim | {
+            "correction": _fitting(
+                claim["value"], claim.get("rival") or "", claim["question"] or ""
+            )
+        }
 
     def _items(self, passage: str, start: int, claims: list[Record]) -> str:
         spans = item_spans(passage)
@@ -84,10 +88,11 @@ class Splice(Node):
         return trim(passage, values)
 
 
-def _fitting(value: str, answer: str) -> str | None:
+def _fitting(value: str, answer: str, question: str) -> str | None:
     """The part of the answer that can stand where the value stood."""
-    found = [answer[a:b] for a, b in fact_spans(answer) if kind(answer[a:b]) == kind(value)]
-    if not found or (found[1:] and not answer.startswith(f"{found[0]}, ")):
+    facts = [answer[start:end] for start, end in fact_spans(answer)]
+    found = [fact for fact in facts if kind(fact) == kind(value) and not mentions(question, fact)]
+    if not found or (found[1:] and f"{found[0]}, {found[1]}" not in answer):
         return None
     # "in 1930" must not become "in May 4, 1929", nor "on May 4, 1930" become "on 1929".
     if kind(value) == "date" and value.isdigit():

@@ -24,6 +24,7 @@ FACTS = {  # value: (question, blind answer); the answer None is "Unknown"
     "1891": ("In what year did Marie Curie move?", None),
     "1880": ("In what year did Marie Curie leave?", None),
     "Lyon": ("Where did Marie Curie teach?", None),
+    "Sorbonne": ("What did Marie Curie join?", "The Sorbonne"),
     "France": ("Where did Marie Curie settle?", "France"),
 }
 
@@ -67,11 +68,18 @@ def test_the_default_mends_a_draft_of_each_kind(name, sure):
         ("She settled in France and taught in Lyon in 1867.", "She settled in France."),
         ("Marie Curie taught in Lyon. She was born in 1867.", "Marie Curie was born in 1867."),
         ("Although she settled in France, she taught in Lyon.", NOTHING_CONFIRMED),
+        ("She joined the Lyon Club and the Sorbonne.", "She joined the Sorbonne."),
         ("She taught in Lyon.", NOTHING_CONFIRMED),
     ],
 )
 def test_what_remains_of_a_sentence_reads_well_and_says_nothing_new(draft, answer):
     assert run(draft, task="longform")["answer"] == answer
+
+
+def test_a_correction_is_taken_out_of_a_whole_sentence():
+    wordy = Scripted(answers={BIRTHPLACE: "Marie Curie was born in Warsaw, Poland."})
+
+    assert run(scripted.PROSE, using=wordy)["answer"] == scripted.PROSE_CORRECTED
 
 
 def test_layout_and_code_stay_as_written():

@@ -57,18 +57,15 @@ def listed_with(sentence: str, spans: list[Span]) -> list[Span]:
 
 
 def _joined(sentence: str, spans: list[Span]) -> list[Span]:
-    """Makes one value of "3-4 minutes", and of "in Revere, Massachusetts"."""
+    """Makes one value of "3-4 minutes", "in Revere, Massachusetts" or "Council on Aging"."""
     joined: list[Span] = []
     for start, end in spans:
         first, last = joined[-1] if joined else (0, 0)
         link = sentence[last:start] if joined else ""
-        is_place = (
-            link == ", "
-            and sentence[:first].endswith(" in ")
-            and kind(sentence[first:last]) == kind(sentence[start:end]) == "name"
-            and not re.match(r",? (and|or) [A-Z]", sentence[end:])
-        )
-        if link in ("-", "–", ".") or is_place:
+        two_names = link and kind(sentence[first:last]) == kind(sentence[start:end]) == "name"
+        in_list = re.match(r",? (and|or) [A-Z]", sentence[end:])
+        is_place = link == ", " and sentence[:first].endswith((" in ", " from ")) and not in_list
+        if link in ("-", "–", ".") or (two_names and (is_place or link == " on ")):
             joined[-1] = first, end
         else:
             joined.append((start, end))

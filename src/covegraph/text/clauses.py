@@ -4,6 +4,8 @@ import re
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
+from covegraph.text.values import kind
+
 Span = tuple[int, int]
 
 _PREPOSITION = (
@@ -29,7 +31,7 @@ _VERB = re.compile(
 )
 _NOT_THE_VERB = re.compile(r"\([^)]*\)|, .*?(?:,|$)|\b(?:who|which|that)\b.*")
 _LEFT_HANGING = re.compile(
-    r"\b(?:(?:between|both|either|neither|only)(?: \S+){1,4}|from \d+"
+    r"\b(?:(?:between|both|either|neither|only|whereas)(?: \S+){1,4}|from \d+|leading|according"
     rf"|and|or|the|an?|{_PREPOSITION})$"
 )
 
@@ -53,6 +55,10 @@ class _Clause:
     @property
     def text(self) -> str:
         return self.lead + self.value + self.tail
+
+    @property
+    def is_short(self) -> bool:
+        return len(self.value.split()) <= 3
 
     def is_only(self, link: re.Pattern[str]) -> bool:
         return bool(link.fullmatch(self.lead)) and not re.search(r"\w", self.tail)
@@ -121,7 +127,11 @@ def _without_adjective(clauses: list[_Clause]) -> list[_Clause]:
 
 def _without_list_items(clauses: list[_Clause]) -> list[_Clause]:
     """Mends the first "A, B and C", of which any part may be lost."""
-    links = [clause.is_only(_LIST_LINK) for clause in clauses[1:]]
+    links = [
+        item.is_only(_LIST_LINK)
+        and (not item.keep or kind(item.value) != "phrase" or item.is_short)
+        for item in clauses[1:]
+    ]
     first = links.index(True) if True in links else 0
     last = first + 1 + [*links[first:], False].index(False)
     if clauses[last:] and not JOINT.match(clauses[last].lead):
@@ -138,7 +148,10 @@ def _without_list_items(clauses: list[_Clause]) -> list[_Clause]:
         return clauses
     names = [re.sub(r"^,? ?(and |or )?", "", k.lead) * (k is not items[0]) + k.value for k in kept]
     listed = f"{', '.join(names[:-1])} {conjunction[0]} {names[-1]}" if kept[1:] else names[0]
-    mended = _Clause(items[0].lead, listed, items[-1].tail, keep=True)
+    lead = items[0].lead
+    if re.match(r"(the|an?) ", listed):  # the new first item brings its own article
+        lead = re.sub(r"\b(the|an?) $", "", lead)
+    mended = _Clause(lead, listed, items[-1].tail, keep=True)
     # What follows may have been said of the last item alone.
     after = clauses[last:] if items[-1].keep else [replace(c, keep=False) for c in clauses[last:]]
     return [*clauses[:first], mended, *after]
