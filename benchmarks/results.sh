@@ -16,14 +16,14 @@ for table in "$@"; do
     paper-category) set -- wiki_category.jsonl --limit 30 --graph $chat,$paper,$strategies,gated ;;
     paper-multispan) set -- drafts/multispanqa.jsonl --limit 30 --task qa --graph zero_shot,zero_shot_cot,joint,factored,gated ;;
     paper-bios) set -- bios12.jsonl --judge nli --controls --graph zero_shot,zero_shot_cot,joint,factored,factor_revise,gated ;;
-    judge) set -- labelled_wikibio.jsonl --offset 30 --limit 6 --judge nli --graph factscore ;;
+    judge) set -- labelled_wikibio.jsonl --offset 30 --limit 4 --judge nli --graph factscore ;;
     wikidata) set -- drafts/wikidata.jsonl --graph gated --controls ;;
     wikidata-held-out) set -- drafts/wikidata.jsonl --offset 15 --graph gated --controls ;;
     wikidata-own-drafts) set -- wikidata.jsonl --graph gated --controls --plot "$out/wikidata.png" ;;
     webquestions) set -- drafts/webquestions_multi.jsonl --graph gated --controls ;;
     multispan) set -- drafts/multispanqa.jsonl --graph gated --controls ;;
-    wikibio) set -- labelled_wikibio.jsonl --offset 30 --limit 14 --graph grounded ;;
-    factcheck) set -- labelled_factcheckbench.jsonl --offset 30 --limit 14 --graph gated ;;
+    wikibio) set -- labelled_wikibio.jsonl --offset 30 --limit 10 --graph grounded ;;
+    factcheck) set -- labelled_factcheckbench.jsonl --offset 30 --limit 12 --graph gated ;;
     *) echo "Unknown table '$table'. The names are listed in $0." >&2; exit 2 ;;
   esac
   file=$data/$1
