@@ -1,21 +1,24 @@
 import asyncio
 import re
 
-from covegraph.errors import ModelError
+from covegraph.errors import InputError, ModelError
 from covegraph.extend import Flow, Lineage, Node, Reply, Step, TemplateName, node_kind
 from covegraph.text.assertions import asserted_spans, listed_with
 from covegraph.text.clauses import clause_spans
+from covegraph.text.markup import without_emphasis
+from covegraph.text.names import ORDINARY
 from covegraph.text.questions import questions_in
 from covegraph.text.subjects import has_pronoun, subject_of, topic_of
 from covegraph.text.values import kind
-from covegraph.text.words import overlap
+from covegraph.text.words import Span, overlap
 
+from .claim_record import CLAIM, Check, item_checks, new_check
 from .one_word import chances
-from .parse_plans import CLAIM, Check, item_checks, new_check
 from .screening import REPLAN, REPLAN_GIVEN, screen
 
 _NO_SENTENCE = dict.fromkeys(["value", "kind", "blanked", "context"], "")
 _SLOT = re.compile(r"\bX\b")
+_FROM_QUERY = 0.5  # the share of a list's test value that has to be in the query
 _SUBJECTIVE = re.compile(
     r"\b(I|my|you|your|should|depends|subjective|opinion|prefer\w*|personal\w*|taste|good|better"
     r"|best|great|bad|worse|worst|fun|nice|lovely|beautiful|wonderful|enjoy\w*|worth|both)\b",
@@ -53,17 +56,23 @@ class Claims(Node):
 
     async def _for_items(self, step: Step) -> list[Check]:
         checks, query = item_checks(step.variables), step.variables["query"]
+        if not query:
+            raise InputError(
+                f"Pack '{step.pack.name}' tests each item against the query. Give one, "
+                "or choose the 'longform' pack."
+            )
         reply = await self._ask(step, _NO_SENTENCE)
         if isinstance(reply, str):
             return [check | {"note": reply} for check in checks]
-        question, _, value = (part.strip() for part in reply.text.strip().partition("|"))
+        test = without_emphasis(reply.text).strip()
+        question, _, value = (part.strip() for part in test.partition("|"))
         value = value.partition("\n")[0]
         if not _SLOT.search(question) or _SLOT.search(query):
             question = next(iter(questions_in(question)), query)
-        elif overlap(value, query) >= 0.5:
+        elif overlap(value, query) >= _FROM_QUERY:
+            around = _SLOT.split(question.rpartition("\n")[2])  # less any opening remark
             return [
-                check | {"question": check["item"].join(_SLOT.split(question)), "value": value}
-                for check in checks
+                check | {"question": check["item"].join(around), "value": value} for check in checks
             ]
         else:
             question = query  # the test is not the one that the query sets
@@ -109,11 +118,7 @@ class Claims(Node):
         # Models call a falsehood an opinion, so that label needs the wording of one.
         is_opinion = _SUBJECTIVE.search(step.variables["passage"]) and len(values) == 1
         no_fact = ["instruction", "code", "chat", *["opinion"] * bool(is_opinion)]
-        # A label may be more than one token.
-        chosen = (
-            p for word, p in label.items() if word[1:] and any(n.startswith(word) for n in no_fact)
-        )
-        return sum(chosen) <= 0.5
+        return sum(p for word, p in label.items() if _begins(word, no_fact)) <= 0.5
 
     async def _ask(self, step: Step, given: dict[str, str]) -> Reply | str:
         """The reply, or else why there is none."""
@@ -129,7 +134,13 @@ class Claims(Node):
         return failure
 
 
-def _given(sentence: str, span: tuple[int, int], context: str) -> dict[str, str]:
+def _begins(token: str, labels: list[str]) -> bool:
+    """A label may be more than one token, but "In ..." does not begin "instruction"."""
+    is_part = len(token) > 1 and token not in ORDINARY
+    return is_part and any(label.startswith(token) for label in labels)
+
+
+def _given(sentence: str, span: Span, context: str) -> dict[str, str]:
     start, end = span
     value, blanked = sentence[start:end], f"{sentence[:start]}___{sentence[end:]}"
     return {"value": value, "kind": kind(value), "blanked": blanked, "context": context}

@@ -1,4 +1,5 @@
 import asyncio
+import re
 
 from pydantic import Field
 
@@ -7,12 +8,19 @@ from covegraph.extend import Expression, Flow, Lineage, Node, Step, TemplateName
 from covegraph.results import Source
 from covegraph.text import values
 
+from .claim_record import Check, clause_of, in_prose
 from .map import Record, records
 from .one_word import chance_of_yes
+from .recall import Recalled
 from .weighing import presence, runner_up, support, sureness
 
 _CLEAR_NO = 0.05  # a small model says "no" to many a true paraphrase, but seldom this firmly
 _CLEAR_YES = 0.8  # and it says "yes" to short answers that only look alike
+_MOST_IF_DOUBTED = 0.25  # the confidence of a claim that the judge is unsure about
+_SETTLES_FIGURE = 0.5  # no second answer overrules another date or number that is this likely
+_UNWORDED = 0.2  # what is left of a confirmation if the evidence has none of the claim's words
+_WORDS_ALONE = {"unverified": 0.6, "inconsistent": 0.3}  # the most that those words can give
+_YES_OR_NO = re.compile(r"\W*(yes|no)([,.!]|$)", re.IGNORECASE)
 _ADDED = ("answer", "verdict", "confidence", "citations", "note", "rival")
 
 
@@ -55,7 +63,7 @@ class Compare(Node):
             await asyncio.gather(*(self._judged(step, c) for c in records(step, self.over)))
         )
 
-    async def _judged(self, step: Step, claim: Record) -> Record:
+    async def _judged(self, step: Step, claim: Check) -> Record:
         reply = claim.get(self.reply)
         outcome: Record = {"verdict": "unverified", "confidence": None}
         if reply and claim["value"]:
@@ -71,13 +79,18 @@ class Compare(Node):
         answered = {"answer": reply and reply["text"], "citations": reply and reply["citations"]}
         return claim | answered | outcome
 
-    async def _weigh(self, step: Step, claim: Record, reply: Record) -> Record:
+    async def _weigh(self, step: Step, claim: Check, reply: Recalled) -> Record:
         value, answer = claim["value"], reply["text"]
         given = {"question": claim["question"], "value": value, "answer": answer}
         relation = values.compare(value, answer)
         if relation == "agree":
+            # "She was born in Warsaw, and later moved to Paris" names both.
+            if reply["rambles"] and await chance_of_yes(step, self.same, given, self.model) <= 0.5:
+                return _doubted(0.0, "The blind answer may name it only in passing.")
             return self._agreed(1.0 if reply["citations"] else support(value, reply))
         confidence = runner_up(value, reply)
+        if _YES_OR_NO.match(answer):
+            return _doubted(confidence, "Yes or no does not answer its question.")
         if relation == "unknown":
             # A phrase can be worded in many ways, so its own probability means little.
             is_phrase = values.kind(value) == "phrase"
@@ -87,17 +100,20 @@ class Compare(Node):
             same = await chance_of_yes(step, self.same, given, self.model)
             confidence = same**2 * weight
             if same >= _CLEAR_NO:
-                agrees = same > (0.5 if is_phrase and "at" in claim else _CLEAR_YES)
-                return self._agreed(confidence) if agrees else _doubted(min(confidence, 0.25))
+                agrees = same > (0.5 if is_phrase and in_prose(claim) else _CLEAR_YES)
+                if agrees:
+                    return self._agreed(confidence)
+                return _doubted(min(confidence, _MOST_IF_DOUBTED))
         if sureness(reply) < max(self.sure, self.threshold):
             is_figure = values.kind(value) in ("date", "number")
-            return _doubted(confidence) | {"settled": is_figure and sureness(reply) >= 0.5}
+            settled = is_figure and sureness(reply) >= _SETTLES_FIGURE
+            return _doubted(confidence) | {"settled": settled}
         if doubt := await self._reason_to_spare(step, claim, given, relation):
             return _doubted(confidence, doubt)
         return {"verdict": "inconsistent", "confidence": confidence, "rival": answer}
 
     async def _reason_to_spare(
-        self, step: Step, claim: Record, given: Record, relation: str
+        self, step: Step, claim: Check, given: Record, relation: str
     ) -> str | None:
         """Why a sure and different answer might still leave the claim true."""
         value = claim["value"]
@@ -106,7 +122,7 @@ class Compare(Node):
             return "The two names may agree, as a town and its country do."
         if claim.get("listed") or await chance_of_yes(step, self.several, given, self.model) >= 0.5:
             return "The question may have other right answers."
-        if "at" in claim:  # the sentence itself has to answer the question with this value
+        if in_prose(claim):  # the sentence itself has to answer the question with this value
             sentence = Source(source="draft", text=step.variables["passage"])
             read = await step.ask(self.read, given | {"evidence": [sentence]}, model=self.model)
             within = values.kind(value) == "phrase" and values.mentions(value, read.text)
@@ -119,22 +135,18 @@ class Compare(Node):
             return _doubted(confidence, "The blind answer agrees, but the model is not sure.")
         return {"verdict": "consistent", "confidence": confidence}
 
-    def _by_evidence(self, step: Step, claim: Record, outcome: Record) -> Record:
+    def _by_evidence(self, step: Step, claim: Check, outcome: Record) -> Record:
         reply = claim.get(self.reply)
         if reply and not reply["citations"]:
             return {"note": "Not in the evidence, so checked from the model's memory."}
         if claim.get("note") and (claim["question"] or not claim["evidence"]):
             return {}  # its call failed, or nothing was found for it
-        passage = step.variables["passage"]
-        clause = passage[slice(*(at - step.variables["start"] for at in claim["span"]))]
+        passage, clause = step.variables["passage"], clause_of(claim, step.variables)
         found = presence(claim["value"] or clause, clause, passage, claim["evidence"])
         if outcome["verdict"] == "consistent":
-            return self._agreed(outcome["confidence"] * (0.2 + 0.8 * found))
+            return self._agreed(outcome["confidence"] * (_UNWORDED + (1 - _UNWORDED) * found))
         note = {} if reply or claim.get("note") else {"note": "The evidence does not say."}
-        return {
-            "confidence": found * (0.3 if outcome["verdict"] == "inconsistent" else 0.6),
-            **note,
-        }
+        return {"confidence": found * _WORDS_ALONE[outcome["verdict"]], **note}
 
 
 def _doubted(confidence: float, note: str = "The blind answer does not confirm it.") -> Record:

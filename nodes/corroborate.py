@@ -1,5 +1,4 @@
 import asyncio
-import re
 
 from pydantic import Field
 
@@ -10,10 +9,13 @@ from covegraph.text.sentences import sentence_spans
 from covegraph.text.values import compare, kind
 from covegraph.text.words import fold, stems
 
+from .claim_record import Check, clause_of, in_prose
 from .map import Record, records
 from .one_word import chance_of_yes
 
 _SHARED = 0.4  # of a clause's own words, which the account must use too
+_SHORT_WORDS = 3  # a phrase this short has to be in the account word for word
+_BASE, _FOR_WORDS = 0.2, 0.4  # the confidence, and what sharing all words adds to it
 _CONTRADICTED = 0.3  # the judge's chance of "they agree" below which shared words count for nothing
 
 
@@ -53,31 +55,31 @@ class Corroborate(Node):
         done = iter(await asyncio.gather(*(passage(part) for part in parts if part["claims"])))
         return [next(done) if part["claims"] else part for part in parts]
 
-    async def _seconded(
-        self, step: Step, claim: Record, part: Record, account: list[str]
-    ) -> Record:
-        if claim["verdict"] != "unverified" or claim.get("settled") or "at" not in claim:
+    async def _seconded(self, step: Step, claim: Check, part: Record, account: list[str]) -> Check:
+        if claim["verdict"] != "unverified" or claim.get("settled") or not in_prose(claim):
             return claim
         query, value = step.variables["query"], claim["value"]
-        clause = part["passage"][slice(*(at - part["start"] for at in claim["span"]))]
-        is_exact = kind(value) != "phrase" or len(value.split()) <= 3
+        clause = clause_of(claim, part)
+        is_exact = kind(value) != "phrase" or len(value.split()) <= _SHORT_WORDS
         if is_exact:  # the value must be there, and be said of the same thing
             account = [sentence for sentence in account if compare(value, sentence) == "agree"]
         words = _own_words(clause, query) - (_own_words(value, "") if is_exact else set())
-        if not account:
+        on_topic = is_exact or _own_words(clause, "") & _own_words(" ".join(account), "")
+        if not account or not on_topic:
             return claim
         best = max(account, key=lambda sentence: len(words & _own_words(sentence, "")))
         said = _own_words(best if is_exact else " ".join(account), "")
         shared = len(words & said) / len(words) if words else 1.0
-        confidence = 0.2 + 0.4 * shared
+        confidence = _BASE + _FOR_WORDS * shared
         if shared < _SHARED or confidence < self.threshold:
             return claim
         given = {"question": query, "answer": best, "value": part["passage"]}
         try:
-            if not is_exact and await chance_of_yes(step, self.same, given, None) < _CONTRADICTED:
-                return claim
+            agree = is_exact or await chance_of_yes(step, self.same, given, None, unreadable=0)
         except ModelError as error:
             step.problem(str(error))
+            return claim
+        if agree < _CONTRADICTED:
             return claim
         note = "Confirmed by a second answer to the whole query."
         outcome = {"verdict": "consistent", "confidence": confidence, "note": note}
@@ -85,5 +87,5 @@ class Corroborate(Node):
 
 
 def _own_words(text: str, query: str) -> set[str]:
-    words = [word for word in re.findall(r"\S+", fold(text)) if word not in ORDINARY]
+    words = [word for word in fold(text).split() if word not in ORDINARY]
     return set(stems(" ".join(words))) - set(stems(query))

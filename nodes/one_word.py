@@ -8,12 +8,19 @@ from typing import Any
 from covegraph.extend import Step
 from covegraph.text.words import fold
 
+_ROOM_FOR_MARKUP = 8  # tokens
+_LEAST_CHANCE = 0.1  # that the reply is yes or no at all
+
 
 async def chances(
     step: Step, template: str, given: Mapping[str, Any], model: str | None
 ) -> dict[str, float]:
     """The probability of each first word. Without logprobs, the word given has it all."""
     reply = await step.ask(template, given, model=model, logprobs=True)
+    if reply.chat and reply.finish == "length" and not fold(reply.text):  # the ** of **Yes**
+        reply = await step.ask(
+            template, given, model=model, logprobs=True, max_tokens=_ROOM_FOR_MARKUP
+        )
     first = next((token.top for token in reply.tokens if fold(token.text)), {})
     words: dict[str, float] = defaultdict(float)
     for text, logprob in (first or {reply.text: 0.0}).items():
@@ -22,8 +29,9 @@ async def chances(
 
 
 async def chance_of_yes(
-    step: Step, template: str, given: Mapping[str, Any], model: str | None
+    step: Step, template: str, given: Mapping[str, Any], model: str | None, unreadable: float = 0.5
 ) -> float:
-    """Anything but yes or no is an even chance, which never decides a verdict."""
+    """Anything but yes or no gives `unreadable`. An even chance never decides a verdict."""
     words = await chances(step, template, given, model)
-    return words["yes"] / either if (either := words["yes"] + words["no"]) else 0.5
+    either = words["yes"] + words["no"]
+    return words["yes"] / either if either >= _LEAST_CHANCE else unreadable

@@ -1,32 +1,17 @@
 """Parsers for the paper's plans, which pair each fact with a question."""
 
 import re
-from typing import Any
 
 from covegraph.extend import Reply, Unreadable, parser
-from covegraph.text.lists import is_list, item_spans
+from covegraph.text.lists import is_list
 from covegraph.text.questions import questions_in, split_at_question
-from covegraph.text.values import fold, mentions
+from covegraph.text.values import mentions
+from covegraph.text.words import fold
 
+from .claim_record import CLAIM, Check, item_checks, new_check
 from .parse_replies import NOTHING, Variables, numbered, whole_lines
 
-Check = dict[str, Any]
-CLAIM = ("claim", "span", "value", "question")
 PASSAGE = ("passage", "start")
-
-
-def new_check(variables: Variables, claim: str, span: tuple[int, int] | None = None) -> Check:
-    """`span` is within the passage, and is all of it by default."""
-    start, end = span or (0, len(variables["passage"]))
-    offset = variables["start"]
-    return {"claim": claim, "span": [offset + start, offset + end], "value": None, "question": None}
-
-
-def item_checks(variables: Variables) -> list[Check]:
-    """One check, with no question yet, for each item of a list."""
-    passage = variables["passage"]
-    spans = item_spans(passage) or [(0, len(passage))]
-    return [new_check(variables, passage[a:b], (a, b)) | {"item": passage[a:b]} for a, b in spans]
 
 
 def _pair(reply: Reply, variables: Variables) -> list[Check]:

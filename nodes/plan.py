@@ -3,8 +3,8 @@ from typing import Any, Literal
 from covegraph.errors import InputError
 from covegraph.extend import Flow, Lineage, Node, Step, node_kind
 
+from .claim_record import CLAIM, item_checks
 from .generate import Generate
-from .parse_plans import CLAIM, item_checks
 
 
 @node_kind("plan")

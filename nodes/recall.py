@@ -8,14 +8,24 @@ from pydantic import PositiveInt
 from covegraph.errors import ModelError
 from covegraph.extend import Expression, Node, Reply, Step, TemplateName, node_kind
 from covegraph.results import Source
+from covegraph.text.markup import without_emphasis
 from covegraph.text.values import mentions
 from covegraph.text.words import SMALL_WORDS, fold, overlap
 
+# The answer's `text` and `citations`, and whether it `rambles`. With token probabilities it has
+# `parts` and `openings`, and without them `samples`.
 Recalled = dict[str, Any]
 
-_NO_ANSWER = re.compile(r"\W*(unknown|not (stated|mentioned|given)|i do(n.t| not) know|$)", re.I)
+_NO_ANSWER = re.compile(
+    r"\W*(unknown|not (stated|mentioned|given)|(sorry|unfortunately),|as an ai\b|$"
+    r"|i(.m| am) (sorry|afraid|unable|not (sure|certain|aware|able))|i apologi[sz]e"
+    r"|i (do(n.t| not)|can.?(no)?t) (know|have|say|tell|find|answer|provide|determine|help with)"
+    r"|there is no (\w+ )?information)",
+    re.IGNORECASE,
+)
 _DAY = re.compile(r"[a-z] \d{1,2},$")  # the comma of "May 4, 1929" ends nothing
 _SAMPLE_TEMPERATURE = 0.8
+_FEW_WORDS = 6  # a chat reply with more may say other things beside its answer
 _FOUND = 0.75  # the share of an answer's words that a source must hold to be cited for it
 
 
@@ -46,10 +56,12 @@ class Recall(Node):
         citations = _citations(text, step.evaluate(self.cite)) if self.cite else []
         if self.cite and not citations:
             return None
-        return {"text": text, "citations": citations, **await self._sureness(step, reply, text)}
+        rambles = reply.chat and len(text.split()) > _FEW_WORDS
+        sureness = await self._sureness(step, reply, text)
+        return {"text": text, "citations": citations, "rambles": rambles, **sureness}
 
     async def _sureness(self, step: Step, reply: Reply, text: str) -> Recalled:
-        if parts := _parts(reply, text):
+        if parts := _parts(reply, len(text)):
             return {"parts": parts, "openings": _openings(reply)}
         draws = (
             step.ask(self.template, model=self.model, temperature=_SAMPLE_TEMPERATURE, sample=n)
@@ -59,20 +71,20 @@ class Recall(Node):
 
 
 def _whole_part(reply: Reply) -> str:
-    text = reply.text.strip()
+    text = without_emphasis(reply.text).strip()
     return text.rpartition(", ")[0] if reply.finish == "length" else text
 
 
-def _parts(reply: Reply, text: str) -> list[Recalled]:
+def _parts(reply: Reply, size: int) -> list[Recalled]:
     """The answer up to each comma, with the probabilities of the tokens since the one before."""
     parts, written, tokens = [], "", []
     for token, following in zip(reply.tokens, [*reply.tokens[1:], None], strict=False):
-        written += token.text
+        written += token.text.replace("**", "")
         if _says_something(token.text):
             tokens.append([fold(token.text), math.exp(token.logprob)])
         at_comma = token.text.endswith((",", ";")) and following and following.text[:1] == " "
         if tokens and (not following or (at_comma and not _DAY.search(written))):
-            parts.append({"so_far": written.strip(" ,;")[: len(text)], "tokens": tokens})
+            parts.append({"so_far": written.strip(" ,;")[:size], "tokens": tokens})
             tokens = []
     return parts
 

@@ -2,23 +2,28 @@
 
 import asyncio
 import re
-from typing import Any
+from collections.abc import Iterator
 
 from covegraph.errors import ModelError
 from covegraph.extend import Step
 from covegraph.text.questions import asks_when, is_closed, lacks_subject, questions_in
 from covegraph.text.sentences import sentence_spans
-from covegraph.text.values import fold, kind, mentions
+from covegraph.text.values import kind, mentions
+from covegraph.text.words import fold
+
+from .claim_record import Check, in_prose
 
 REPLAN = "replan.j2"
 REPLAN_GIVEN = ("claim", "value", "context")
-Check = dict[str, Any]
+_QUOTE_WORDS = 3  # a question may hold a shorter sentence, such as a name
 
 
 async def screen(step: Step, checks: list[Check], model: str | None) -> list[Check]:
     """A faulty question is planned once more, and then withdrawn."""
     passage = step.variables["passage"]
     sentences = [passage[start:end] for start, end in sentence_spans(passage)]
+    quotes = {fold(each) for each in sentences if len(each.split()) >= _QUOTE_WORDS}
+    sizes = {len(quote) for quote in quotes}
 
     def fault(check: Check) -> str | None:
         question, value, item = check["question"], check.get("value"), check.get("item")
@@ -28,10 +33,9 @@ async def screen(step: Step, checks: list[Check], model: str | None) -> list[Che
         rest = re.sub(re.escape(item), " ", question, flags=re.IGNORECASE) if item else question
         if value and mentions(rest, value):
             return "Its question gave the answer away."
-        quotes = any(len(s.split()) > 2 and fold(s) in fold(rest) for s in sentences)
-        if quotes or is_closed(question):
+        if not quotes.isdisjoint(_stretches(fold(rest), sizes)) or is_closed(question):
             return "Its question repeated the draft."
-        if value and asks_when(question) and kind(value) == "name" and "at" in check:
+        if value and asks_when(question) and kind(value) == "name" and in_prose(check):
             return "Its question asked for something else."
         return "Its question named no subject." if lacks_subject(question) else None
 
@@ -48,3 +52,8 @@ async def screen(step: Step, checks: list[Check], model: str | None) -> list[Che
         return check | {"question": None, "note": note} if (note := fault(check)) else check
 
     return list(await asyncio.gather(*map(mended, checks)))
+
+
+def _stretches(text: str, sizes: set[int]) -> Iterator[str]:
+    """Looking these up stays quick where searching for each line of a long list would not."""
+    return (text[at : at + size] for size in sizes for at in range(len(text) - size + 1))

@@ -4,11 +4,13 @@ from typing import Any, Literal
 from covegraph.extend import Expression, Flow, Lineage, Node, Step, node_kind
 from covegraph.text.clauses import trim
 from covegraph.text.edits import replace_passages
-from covegraph.text.lists import item_spans, remove_items
+from covegraph.text.lists import item_spans, remove_items, without_remarks_on
+from covegraph.text.markup import unlinked
 from covegraph.text.subjects import naming, subject_of
 from covegraph.text.values import fact_spans, kind, mentions
 
-from .map import Record, records
+from .claim_record import Check, in_prose
+from .map import records
 
 
 @node_kind("splice")
@@ -39,47 +41,50 @@ class Splice(Node):
                 text = self._items(passage, part["start"], own)
             else:
                 text = self._sentence(passage, own)
+            for correction in {claim.get("correction") for claim in own} - {None}:
+                text = unlinked(text, str(correction))  # the link was to the refuted value
             text = naming(subject, text) if subject else text
             subject = None if text else subject_of(passage) or subject
             edits.append(((part["start"], part["start"] + len(passage)), text))
             claims += [_as_made(claim, text) for claim in own]
         return {"answer": replace_passages(step.variables["draft"], edits), "claims": claims}
 
-    def _stays(self, claim: Record) -> bool:
+    def _stays(self, claim: Check) -> bool:
         doubtful = claim["verdict"] != "inconsistent" and self.unverified == "keep"
         return bool(claim["verdict"] == "consistent" or doubtful)
 
-    def _corrected(self, claim: Record) -> Record:
+    def _corrected(self, claim: Check) -> Check:
         # A list item's value is not in the draft: born elsewhere, it no longer answers the query.
-        in_draft = "at" in claim or claim.get("is_answer")
+        in_draft = in_prose(claim) or claim.get("is_answer")
         if not (self.correct and in_draft and claim["verdict"] == "inconsistent"):
             return claim
-        return claim | {
-            "correction": _fitting(
-                claim["value"], claim.get("rival") or "", claim["question"] or ""
-            )
-        }
+        rival, question = claim.get("rival") or "", claim["question"] or ""
+        return claim | {"correction": _fitting(claim["value"], rival, question)}
 
-    def _items(self, passage: str, start: int, claims: list[Record]) -> str:
+    def _items(self, passage: str, start: int, claims: list[Check]) -> str:
         spans = item_spans(passage)
         by_span = {(c["span"][0] - start, c["span"][1] - start): c for c in claims}
         if not spans or set(spans) != set(by_span):
             return passage if all(map(self._stays, claims)) else ""
-        drop, replace = set(), {}
+        drop, replace, tried = set(), {}, set()
         written = [passage[a:b] for a, b in spans if self._stays(by_span[a, b])]
         for index, claim in enumerate(by_span[span] for span in spans):
             new = claim.get("correction")
-            if new and not any(mentions(item, new) for item in written):
+            if new and new not in tried and not any(mentions(item, new) for item in written):
                 replace[index] = new
                 written.append(new)
             elif not self._stays(claim):
                 drop.add(index)
-        return remove_items(passage, drop, replace) if drop or replace else passage
+            tried.add(new)
+        if not drop and not replace:
+            return passage
+        removed = [passage[slice(*spans[index])] for index in (*drop, *replace)]
+        return without_remarks_on(remove_items(passage, drop, replace), removed)
 
-    def _sentence(self, passage: str, claims: list[Record]) -> str:
+    def _sentence(self, passage: str, claims: list[Check]) -> str:
         if all(map(self._stays, claims)):
             return passage
-        if not all("at" in claim for claim in claims):
+        if not all(map(in_prose, claims)):
             return ""
         values = [
             (tuple(claim["at"]), claim["value"] if self._stays(claim) else claim.get("correction"))
@@ -103,6 +108,6 @@ def _fitting(value: str, answer: str, question: str) -> str | None:
     return None if others else value[:start] + found[0] + value[end:]
 
 
-def _as_made(claim: Record, text: str) -> Record:
+def _as_made(claim: Check, text: str) -> Check:
     """A correction that did not make it into the answer is none."""
     return claim if (claim.get("correction") or "") in text else claim | {"correction": None}

@@ -4,6 +4,7 @@ from covegraph.extend import Expression, Flow, Lineage, Node, Step, node_kind
 from covegraph.text.lists import item_spans
 from covegraph.text.sentences import sentence_spans
 from covegraph.text.subjects import has_pronoun
+from covegraph.text.words import Span
 
 _CONTEXT_CHARS = 300
 _NOT_IN_DRAFT = 10**9  # past the end of any draft, so spans counted from here come out as null
@@ -43,7 +44,7 @@ def default_unit(step: Step) -> str:
     return "whole" if step.pack.unit == "items" else "sentences"
 
 
-def passage_spans(text: str, by: str) -> list[tuple[int, int]]:
+def passage_spans(text: str, by: str) -> list[Span]:
     if by == "whole":
         return [(0, len(text))] if text else []
     return sentence_spans(text) if by == "sentences" else item_spans(text)

@@ -9,6 +9,8 @@ from covegraph.text.words import ARTICLES, fold, overlap
 
 from .recall import Recalled
 
+_OTHER_ANSWERS = 10  # that share what the model's own answer leaves over
+
 
 def sureness(reply: Recalled) -> float:
     """The probability of the answer that the model gave."""
@@ -37,7 +39,7 @@ def runner_up(value: str, reply: Recalled) -> float:
     openings = {fold(token): p for token, p in reply["openings"].items()}
     # An opening that the given answer shares, such as the 1 of a year, says nothing.
     mass = sum(p for t, p in openings.items() if t and start.startswith(t) and t not in given)
-    return float(max(mass, (1 - sureness(reply)) / 10))
+    return float(max(mass, (1 - sureness(reply)) / _OTHER_ANSWERS))
 
 
 def presence(value: str, clause: str, sentence: str, evidence: Iterable[Source]) -> float:

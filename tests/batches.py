@@ -3,7 +3,6 @@
 import json
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 from click.testing import CliRunner
@@ -85,10 +84,3 @@ class Batch:
         asked = [p.removeprefix("Draft: ") for p in self.server.prompts if p.startswith("Draft")]
         self.server.reset()
         return sorted(asked)
-
-
-def wait_for(condition, seconds=120):
-    deadline = time.monotonic() + seconds
-    while not condition():
-        assert time.monotonic() < deadline, "it never happened"
-        time.sleep(0.02)

@@ -7,8 +7,9 @@ from pathlib import Path
 import pytest
 
 from covegraph.runs.batch import run_batch
-from tests.batches import Batch, respond, wait_for
+from tests.batches import Batch, respond
 from tests.standin import Rejected, StandIn
+from tests.waiting import wait_for
 
 
 @pytest.fixture

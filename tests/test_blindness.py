@@ -23,6 +23,7 @@ from covegraph.models import Model, Reply
 from covegraph.runs.recorder import Recorder
 from covegraph.spec.locate import find_pack
 from covegraph.spec.pack import Pack
+from tests.waiting import until
 
 PEOPLE = ["Anna Berg", "Boris Conte", "Clara Dunn", "David Eng"]
 MARKER = re.compile(r"zq[a-z]{8}", re.IGNORECASE)
@@ -207,16 +208,12 @@ def test_cancelling_a_run_cancels_its_blind_calls():
             finally:
                 self.waiting -= 1
 
-    async def until(count):
-        while model.waiting != count:
-            await asyncio.sleep(0.01)
-
     async def cancel():
         graph, inputs = nested(model)
         task = asyncio.create_task(graph.ainvoke(inputs))
-        await until(8)
+        await until(lambda: model.waiting == 8)
         task.cancel()
-        await until(0)
+        await until(lambda: model.waiting == 0)
         with pytest.raises(asyncio.CancelledError):
             await task
 

@@ -99,6 +99,23 @@ def test_a_given_draft_is_checked_and_none_is_written(model):
     assert not model.asked("draft")
 
 
+def test_a_gloss_that_stays_is_named_as_unchecked():
+    draft = "1. Cimabue - a sculptor\n2. Raphael - a painter"
+
+    shown = cove("ask", scripted.LIST_QUERY, "--draft", draft).stdout
+
+    assert 'Kept but not checked: "- a sculptor"\n' in shown
+
+
+@pytest.mark.parametrize("text", ["- Paris\n- Warsaw", "Paris, Warsaw and Rome."])
+def test_a_bare_list_is_left_alone_until_its_question_is_given(text):
+    shown = cove("check", "-", stdin=text).stdout
+
+    assert f"Corrected text\n{text}\n\nNothing in this was checked." in shown
+    assert "--query" in shown
+    assert_refused(cove("check", "-", "--task", "list", "--no-save", stdin=text), "query")
+
+
 def test_check_marks_each_claim_where_it_stands():
     Path("text.md").write_text(PROSE)
 

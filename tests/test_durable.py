@@ -8,7 +8,6 @@ import shutil
 import subprocess
 import sys
 import tempfile
-import time
 import uuid
 from collections import Counter
 from pathlib import Path
@@ -18,6 +17,7 @@ import pytest
 import covegraph
 from tests.durable_run import THREAD, run_as, savers
 from tests.standin import StandIn
+from tests.waiting import wait_for
 
 KEY = "key-that-is-never-stored"
 DRAFT = "One. Two. Three."
@@ -121,13 +121,6 @@ def stored(address):
         return repr(list(saver.list(THREAD)))
 
 
-def wait_until(condition):
-    deadline = time.monotonic() + 90
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.1)
-
-
 @pytest.mark.parametrize("form", ["sync", "async"])
 def test_a_killed_run_resumes_without_repeating_finished_calls(graph, server, address, form):
     def in_mid_fan_out():
@@ -139,7 +132,7 @@ def test_a_killed_run_resumes_without_repeating_finished_calls(graph, server, ad
     inputs = json.dumps({"draft": DRAFT})
     with subprocess.Popen([sys.executable, script, form, graph, address, inputs]) as process:
         try:
-            wait_until(in_mid_fan_out)
+            wait_for(in_mid_fan_out)
         finally:
             process.kill()
     server.respond.holding = False
@@ -175,14 +168,14 @@ def test_new_input_on_an_unfinished_thread_starts_clean(graph, server):
 def test_cancelling_a_run_cancels_its_requests(graph, server):
     asyncio.run(cancel_in_mid_fan_out(covegraph.load(graph), server))
 
-    wait_until(lambda: server.in_flight == 0)
+    wait_for(lambda: server.in_flight == 0)
     cancelled = {call.prompt for call in server.log if call.cancelled}
     assert cancelled >= {f"answer What is {word}?" for word in SLOW}
 
 
 async def cancel_in_mid_fan_out(graph, server):
     run = asyncio.create_task(graph.ainvoke({"draft": DRAFT}, THREAD))
-    await asyncio.to_thread(wait_until, lambda: run.done() or server.respond.held == SLOW)
+    await asyncio.to_thread(wait_for, lambda: run.done() or server.respond.held == SLOW)
     run.cancel()
     with pytest.raises(asyncio.CancelledError):
         await run

@@ -9,7 +9,6 @@ import signal
 import socket
 import subprocess
 import sys
-import time
 import urllib.request
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -19,6 +18,7 @@ import pytest
 from covegraph.spec.locate import builtin_graphs
 from tests.hosts import RESOLVED, Checker
 from tests.standin import StandIn
+from tests.waiting import wait_for
 
 ROOT = Path(__file__).parents[1]
 BORN = "Marie Curie was born in Paris."
@@ -91,10 +91,8 @@ def langgraph_dev(folder):
             start_new_session=True,
         )
     try:
-        deadline = time.monotonic() + 180
-        while not answers(f"{address}/ok"):
-            assert process.poll() is None and time.monotonic() < deadline, log.read_text()
-            time.sleep(0.2)
+        wait_for(lambda: process.poll() is not None or answers(f"{address}/ok"), 180)
+        assert process.poll() is None, log.read_text()
         yield address
     finally:
         with suppress(ProcessLookupError):

@@ -15,8 +15,9 @@ import covegraph
 from covegraph.cli import main
 from covegraph.results import NOTHING_CONFIRMED
 from tests import scripted
-from tests.batches import COVE, wait_for
+from tests.batches import COVE
 from tests.standin import FAULTS, Rejected, StandIn
+from tests.waiting import wait_for
 
 KEY = "sk-keep-me-secret"
 PROSE = {"query": scripted.PROSE_QUERY, "draft": scripted.PROSE}

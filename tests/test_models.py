@@ -26,6 +26,7 @@ from covegraph.models import CachedModel, Prompt, Reply, Request, Token, connect
 from covegraph.models.loop import run_sync
 from covegraph.models.replies import trim
 from tests.standin import FAULTS, Rejected, StandIn
+from tests.waiting import until
 
 EVERY_ROUTE = ["tgi:{}", "tgi:{}?mode=chat", "openai:{}", "openai:{}?mode=raw"]
 
@@ -56,12 +57,6 @@ def ask_all(model, requests):
 
 def numbered(count, **prompt):
     return [Request(Prompt(f"q{n}", **prompt)) for n in range(count)]
-
-
-async def until(condition):
-    async with asyncio.timeout(20):
-        while not condition():
-            await asyncio.sleep(0.005)
 
 
 async def never(prompt):

@@ -17,7 +17,8 @@ from covegraph.errors import ModelError, ModelSetupError
 from covegraph.models import Prompt, Request, connect
 from covegraph.models.loop import run_sync
 from tests.standin import Rejected, StandIn
-from tests.test_models import ask, ask_all, never, numbered, until
+from tests.test_models import ask, ask_all, never, numbered
+from tests.waiting import until
 
 
 @pytest.fixture(autouse=True)

@@ -21,7 +21,8 @@ from covegraph.errors import ModelError, ModelSetupError
 from covegraph.models import CachedModel, Prompt, Request, connect, local, slots
 from covegraph.models.weights import locate
 from tests.standin import StandIn
-from tests.test_models import LOOPBACK_ONLY, ask, ask_all, python, until
+from tests.test_models import LOOPBACK_ONLY, ask, ask_all, python
+from tests.waiting import until
 
 pytestmark = pytest.mark.model
 

@@ -7,8 +7,9 @@ from importlib.util import find_spec
 import psutil
 import pytest
 
-from tests.batches import Batch, respond, wait_for
+from tests.batches import Batch, respond
 from tests.standin import StandIn
+from tests.waiting import wait_for
 
 pytestmark = pytest.mark.skipif(not find_spec("ray"), reason="needs the extra 'ray'")
 KEY = "sk-never-in-a-log"

@@ -2,7 +2,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from covegraph.text.values import compare, fact_spans, fold, kind, mentions
+from covegraph.text.values import compare, fact_spans, kind, mentions
+from covegraph.text.words import fold
 
 
 def pairs(table):

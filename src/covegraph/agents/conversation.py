@@ -91,7 +91,7 @@ def _is_finding(message: ToolMessage) -> bool:
 def _finding(message: ToolMessage, call: ToolCall | None) -> Source:
     name = call["name"] if call else message.name or "tool"
     data = _structure(message.text)
-    # Indented or fenced text would be taken for code, which is not searched.
+    # Indented or fenced text would be taken for code, and cut by lines instead of sentences.
     text = re.sub(r"(?m)^[ \t]*(```.*)?", "", message.text)
     paragraphs = [text] if data is None else list(_records(data))
     if call and text.strip() and (data is not None or not re.search(r"[.!?。](\s|$)", text)):

@@ -15,7 +15,6 @@ from covegraph.agents.outage import Required, VerifierOutage
 from covegraph.agents.progress import Progress
 from covegraph.errors import InputError, ModelError, suggest
 from covegraph.results import Inputs
-from covegraph.spec.checking import check
 from covegraph.spec.compiler import Evidence, load
 from covegraph.spec.level import Compiled
 from covegraph.spec.state import total
@@ -41,15 +40,13 @@ class Options(GraphOptions, total=False):
 
 def load_for_review(model: Any, options: GraphOptions) -> Compiled:
     """The graph, set up for text that someone else wrote."""
-    graph, task = options.get("graph", "grounded"), options.get("task")
-    known = check(graph, task).graph.settings
-    defaults = {name: value for name, value in _DEFAULTS.items() if name in known}
     return load(
-        graph,
-        task=task,
+        options.get("graph", "grounded"),
+        task=options.get("task"),
         model=Required(model),
         evidence=options.get("evidence"),
-        settings={**defaults, **options.get("settings", {})},
+        settings=options.get("settings"),
+        defaults=_DEFAULTS,
     )
 
 

@@ -48,6 +48,8 @@ def command(file: str, query: str, strict: bool, as_json: bool, save: bool, **op
         display.show_marked(console, result)
         display.show_checks(console, result)
         display.show_answer(console, result, "Corrected text")
+        if not result["claims"] and not query:
+            console.print("If it answers a question, give that with --query.")
         doubtful = sum(claim["verdict"] == "unverified" for claim in result["claims"])
         if doubtful:
             console.print(f"Not verified: {doubtful} of {len(result['claims'])}, marked [?].")

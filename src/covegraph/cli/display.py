@@ -15,6 +15,7 @@ MARKS = {
     None: ("·", "cyan"),
 }
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
+_SAYS_SOMETHING = re.compile(r"[^\W\d_]|\d(?!\d*[.)]$)")
 
 
 def plain(text: str, style: str = "") -> Text:
@@ -55,13 +56,20 @@ def show_checks(console: Console, result: Result) -> None:
 def show_answer(console: Console, result: Result, heading: str) -> None:
     answer, draft = result["answer"], result["draft"]
     _section(console, heading, plain(answer))
-    kept = [draft[start:end] for start, end in result["unchecked"] if draft[start:end] in answer]
+    spans = (_still_in(answer, draft[start:end]) for start, end in result["unchecked"])
+    kept = [text for text in spans if text]
     if not result["claims"]:
         console.print("Nothing in this was checked.", style="yellow")
     elif kept:
         quoted = ", ".join(f'"{_short(text)}"' for text in kept[:5])
         more = f" and {len(kept) - 5} more" if kept[5:] else ""
         console.print(plain(f"Kept but not checked: {quoted}{more}", "yellow"))
+
+
+def _still_in(answer: str, unchecked: str) -> str:
+    """Line by line, since the numbers of a list's items may have changed."""
+    lines = (line.strip("* ") for line in unchecked.splitlines())
+    return " ".join(line for line in lines if _SAYS_SOMETHING.search(line) and line in answer)
 
 
 def _section(console: Console, heading: str, text: Text) -> None:

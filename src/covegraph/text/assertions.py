@@ -3,11 +3,10 @@
 import re
 
 from covegraph.text.clauses import JOINT
+from covegraph.text.markup import prose_only
 from covegraph.text.names import ORDINARY, name_spans
 from covegraph.text.values import fact_spans, kind, mentions
-from covegraph.text.words import blank, fold
-
-Span = tuple[int, int]
+from covegraph.text.words import Span, blank, fold
 
 _DESCRIBED = re.compile(
     r"\b(?:is|was) an? (?:(?:former|retired|professional|renowned|famous|\|+) )*(?=[a-z])"
@@ -20,26 +19,33 @@ _PERIOD = re.compile(r"(.*\b\d{4})(?: ?[-–—] ?| to | and )(.*\b\d{4})")
 _WEAK = re.compile(r"one|first|second|half|both|a \w+", re.IGNORECASE)
 _ASKS_WHO = re.compile(r"\W*(who|which)\b", re.IGNORECASE)
 _FREE_WORDS = 4  # this many words after the last value say something of their own
+_NEAR_CHARS = 20  # a joint this near the last value begins those words
+_DESCRIPTION_WORDS = 3
+_BETWEEN_NAMES = re.compile(r"(?:[|,;* ]|and)*(?:(?<=and )\|+\.)?")
 
 
 def asserted_spans(sentence: str, query: str) -> list[Span]:
     """Names, dates, numbers and descriptions, in order, and then whatever else it says.
 
-    A sentence with none of those is one assertion. A question or a lead-in is none.
+    A sentence with none of those is one assertion. A question or a lead-in is none, and nor
+    are bare names without the query that they answer.
     """
+    written, sentence = sentence, prose_only(sentence)
     if sentence.endswith(("?", "？")) or not re.search(r"\w", sentence):
         return []
     facts = [
         end for span in _joined(sentence, fact_spans(sentence)) for end in _ends(sentence, span)
     ]
+    if not query and "|" not in written and _BETWEEN_NAMES.fullmatch(blank(sentence, facts)):
+        return []
     spans = [span for span in facts if _is_news(sentence, span, query)]
     spans = sorted(spans + _descriptions(blank(sentence, facts)))
     end = len(sentence.rstrip(" .!。*"))
     if not spans:
         return [] if sentence.rstrip("*").endswith(":") else [(0, end)]
     joint = JOINT.search(sentence, spans[-1][1], end)
-    start = joint.end() if joint and joint.start() - spans[-1][1] < 20 else spans[-1][1]
-    start = end - len(sentence[start:end].lstrip(' ,)"”*'))
+    start = joint.end() if joint and joint.start() - spans[-1][1] < _NEAR_CHARS else spans[-1][1]
+    start = end - len(sentence[start:end].lstrip(' ,)"”*|'))
     words = [word for word in fold(sentence[start:end]).split() if word not in ORDINARY]
     return [*spans, (start, end)] if len(words) >= _FREE_WORDS else spans
 
@@ -105,7 +111,8 @@ def _descriptions(sentence: str) -> list[Span]:
             end = word.end()
             if any(stop.match(sentence, end) for stop in (_ENDS_DESCRIPTION, _GOES_ON, JOINT)):
                 break
-        if not 0 < len(sentence[start:end].split()) <= 3 or _GOES_ON.match(sentence, end):
+        words = len(sentence[start:end].split())
+        if not 0 < words <= _DESCRIPTION_WORDS or _GOES_ON.match(sentence, end):
             break
         spans.append((start, end))
         link = _LIST_LINK.match(sentence, end)

@@ -4,9 +4,9 @@ import re
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
+from covegraph.text.markup import LINK_TARGET, prose_only
 from covegraph.text.values import kind
-
-Span = tuple[int, int]
+from covegraph.text.words import Span
 
 _PREPOSITION = (
     "in|on|at|from|for|with|by|during|until|since|between|under|near|before|after|around|as|to"
@@ -19,7 +19,7 @@ JOINT = re.compile(
 _PHRASE = re.compile(rf",?\s*(?:{_PREPOSITION})\s+(?:the\s+|an?\s+)?", re.IGNORECASE)
 _LIST_LINK = re.compile(r"(?:,|,? (?:and|or)) (?:the |an? )?[\"“*]*")
 _NATIONALITY = re.compile(r"(?:an|ish|ese|ch|i|ss|ek)$")
-_CLOSING = re.compile(r"[\"”'’*_`]*")
+_CLOSING = re.compile(rf"(?:[\"”'’*_`]|{LINK_TARGET})*")
 _OPENS_DEPENDENT = re.compile(
     r"\W*(although|though|while|when|if|because|since|after|before|despite|as|born|both|either)\b",
     re.IGNORECASE,
@@ -38,9 +38,9 @@ _LEFT_HANGING = re.compile(
 
 def clause_spans(sentence: str, values: list[Span]) -> list[Span]:
     """Cuts the sentence between its values, which are in order and do not overlap."""
-    cuts = [0]
+    cuts, prose = [0], prose_only(sentence)
     for (_, end), (start, _) in pairwise(values):
-        joint = JOINT.search(sentence, end, start)
+        joint = JOINT.search(prose, end, start)
         cuts.append(joint.start() if joint else _closed(sentence, end))
     return list(pairwise([*cuts, len(sentence)]))
 
@@ -82,14 +82,16 @@ def trim(sentence: str, values: list[tuple[Span, str | None]]) -> str:
     text = _ending_early(_without_opening(_without_list_items(_without_adjective(clauses))))
     if not text or _OPENS_DEPENDENT.match(text) or not _VERB.search(_NOT_THE_VERB.sub(" ", text)):
         return ""
-    balanced = text.count("(") == text.count(")") and not (
-        text.count('"') % 2 or text.count("**") % 2
-    )
     text = re.sub(r"\b(is|was) a (?=[aeio])", r"\1 an ", text.rstrip(" ,;:"))
     text = re.sub(r"\b(is|was) an (?=[bcdfgj-np-tv-z])", r"\1 a ", text)
-    if not balanced or _LEFT_HANGING.search(text):
+    if not _is_balanced(text) or _LEFT_HANGING.search(text):
         return ""
     return text if re.search(r"[.!?][\"”]?$", text) else text + "." * sentence.endswith((".", '."'))
+
+
+def _is_balanced(text: str) -> bool:
+    closed = all(text.count(opening) == text.count(closing) for opening, closing in ("()", "[]"))
+    return closed and not any(text.count(mark) % 2 for mark in ('"', "**", "`"))
 
 
 def _closed(sentence: str, end: int) -> int:
@@ -111,7 +113,7 @@ def _without_brackets(
 
 
 def _without_adjective(clauses: list[_Clause]) -> list[_Clause]:
-    """ "Was an Irish poet" becomes "was a poet", or "was Irish"."""
+    """Makes "was a poet", or "was Irish", of "was an Irish poet"."""
     for at, (adjective, noun) in enumerate(pairwise(clauses)):
         if noun.lead != " " or not (lead := re.fullmatch(r"(.*\b(?:is|was)) an? ", adjective.lead)):
             continue
@@ -158,7 +160,7 @@ def _without_list_items(clauses: list[_Clause]) -> list[_Clause]:
 
 
 def _without_opening(clauses: list[_Clause]) -> list[_Clause]:
-    """ "In 1920, she left" becomes "She left"."""
+    """Makes "She left" of "In 1920, she left"."""
     if clauses[1:] and not clauses[0].keep and clauses[0].is_only(_PHRASE):
         rest = clauses[1]
         if not (lead := rest.lead.lstrip(", ")) or not JOINT.match(f" {lead}"):

@@ -5,8 +5,8 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from covegraph.text.dates import find_dates
-from covegraph.text.sentences import Span, split_paragraph
-from covegraph.text.words import JOINED_NAMES, SMALL_WORDS, blank
+from covegraph.text.sentences import split_paragraph
+from covegraph.text.words import JOINED_NAMES, SMALL_WORDS, Span, blank
 
 
 class Item(NamedTuple):

@@ -3,8 +3,11 @@
 import re
 from collections.abc import Mapping, Set
 
+from covegraph.text.edits import replace_passages
 from covegraph.text.items import MARKER, Item, find_items
-from covegraph.text.sentences import Span
+from covegraph.text.names import name_spans
+from covegraph.text.sentences import sentence_spans
+from covegraph.text.words import Span, blank, fold
 
 _BETWEEN_ITEMS = re.compile(rf"(?:[\s,;.，、；&]|and\b|or\b|{MARKER})*+")
 _CONJUNCTION = re.compile(r"\b(?:and|or)\b|&")
@@ -15,6 +18,7 @@ _CLAUSE = re.compile(
     r"|(?<=[^,] )[a-z]{2,}[a-df-z]ed|died|(?!times)[a-z]+s (?:at|in|on|the|an?)) "
     r"|^(?:He|She|It|They|We|I|You) [a-z]|^(?:In|On|At|After|When|However)\b.*\d$"
 )
+_CODE_OR_TABLE = re.compile(r"```|~~~|-:? ?\| ?:?-|^\| ?:?-", re.MULTILINE)
 _HEADING = re.compile(r"(?:#.*|.*:[*_]*|\*\*.*\*\*)\s*")
 
 
@@ -40,7 +44,7 @@ def list_items(text: str, cut: bool = False) -> list[str]:
 def is_list(text: str) -> bool:
     """Whether the text is a list of short items, or one short phrase, rather than prose."""
     items = find_items(_stops_outside_quotes(text))
-    if not items or "```" in text:
+    if not items or _CODE_OR_TABLE.search(text):
         return False
     names = [text[item.start : item.end] for item in items]
     lead_in = text[: items[0].opening].rpartition("\n")[2]
@@ -87,6 +91,24 @@ def remove_items(text: str, drop: Set[int], replace: Mapping[int, str] | None = 
     if not text.startswith("\n"):
         result = result.lstrip("\r\n")
     return result if source == text else _STOP_OUTSIDE_QUOTE.sub(r"\2\1", result)
+
+
+def without_remarks_on(text: str, removed: list[str]) -> str:
+    """A list less the sentences around it that still speak of a removed item."""
+    items, sentences = item_spans(text), sentence_spans(text)
+    names = _short_and_full(removed) - _short_and_full([text[a:b] for a, b in items])
+    around = blank(text, items, "\0")
+    edits = []
+    for start, end in sentences:
+        sentence = text[start:end]
+        named = {fold(sentence[a:b]) for a, b in name_spans(sentence)}
+        is_stale = around[start:end] == sentence and named & names
+        edits.append(((start, end), "" if is_stale else sentence))
+    return replace_passages(text, edits)
+
+
+def _short_and_full(names: list[str]) -> set[str]:
+    return {form for name in map(fold, names) for form in (name, name.rpartition(" ")[2])}
 
 
 def _stops_outside_quotes(text: str) -> str:

@@ -5,7 +5,15 @@ import re
 from rapidfuzz.fuzz import ratio
 
 from covegraph.text.dates import Agreement
-from covegraph.text.words import ARTICLES, JOINED_NAMES, PARTICLES, SMALL_WORDS, fold, vocabulary
+from covegraph.text.words import (
+    ARTICLES,
+    JOINED_NAMES,
+    PARTICLES,
+    SMALL_WORDS,
+    Span,
+    fold,
+    vocabulary,
+)
 
 # Words that a capital letter at the start of a sentence does not make into a name.
 ORDINARY = (SMALL_WORDS - PARTICLES) | vocabulary(
@@ -59,10 +67,10 @@ _SEVERAL = re.compile(r", (?!Jr|Sr)")  # Italy is not the surname of "Florence, 
 _PARTICIPLE = re.compile(r"[A-Z][a-z]{2,}(?:ed|ing) (?:in|by|at|on|as|to|from|for|with|the|an?) ")
 
 
-def name_spans(text: str) -> list[tuple[int, int]]:
+def name_spans(text: str) -> list[Span]:
     """Runs of capitalised words, with the particles and numbers that belong to them."""
     joined = {i for match in JOINED_NAMES.finditer(text) for i in range(*match.span())}
-    spans: list[tuple[int, int]] = []
+    spans: list[Span] = []
     for word in _WORD.finditer(text):
         start, end = word.span()
         capital = _is_capitalised(word[0])
@@ -79,6 +87,11 @@ def name_spans(text: str) -> list[tuple[int, int]]:
         elif capital and not _is_ordinary(text, word):
             spans.append((start, end))
     return spans
+
+
+def is_impersonal(name: str) -> bool:
+    """Whether its words show that it names a thing: The Hague, Mount Etna."""
+    return name.startswith("The ") or not _IMPERSONAL.isdisjoint(fold(name).split())
 
 
 def _is_capitalised(word: str) -> bool:

@@ -7,7 +7,8 @@ from itertools import pairwise
 from markdown_it import MarkdownIt
 from sentencex import get_sentence_boundaries
 
-Span = tuple[int, int]
+from covegraph import limits
+from covegraph.text.words import Span
 
 _MARKDOWN = MarkdownIt("commonmark").enable("table").disable("inline")
 _LINE = re.compile(r"([^\r\n]*)(?:\r\n?|\n|\Z)")
@@ -16,20 +17,25 @@ _ROUND_BULLET = re.compile(r"^([ \t]*)[•◦▪‣](?= )", re.MULTILINE)
 _FALSE_MARKER = re.compile(r"^\d(?=\d{3,}[.)]|\d*\.\s*\Z)", re.MULTILINE)
 _CODE = re.compile(r"`[^`]{1,200}`")
 _CLOSERS = re.compile(r"(?:[*_]+(?!\w))?")
+_FILLED_LINE = re.compile(r"\S(?:[^\r\n]*\S)?")
+_MORE_THAN_MARKERS = re.compile(r"[^\W\d_]|\d(?!\d*[.)]$)")
 _WINDOW = 4000  # the splitter is quadratic in the length of what it is given
 
 
 def sentence_spans(text: str) -> list[Span]:
     """Sentences in order. Code, headings, table headers and list markers are left out."""
-    return [span for paragraph in _paragraphs(text) for span in paragraph]
+    return [span for paragraph in _paragraphs(text) for span in _bounded(text, paragraph)]
 
 
 def chunk_spans(text: str, words: int = 60) -> list[Span]:
-    """Runs of whole sentences from one paragraph, each of up to `words` words if it can be."""
+    """Runs of whole sentences from one paragraph, each of up to `words` words if it can be.
+
+    Nothing is left out: headings and code come as runs of whole lines.
+    """
     chunks: list[Span] = []
-    for paragraph in _paragraphs(text):
+    for block in _blocks(text):
         room = 0
-        for start, end in paragraph:
+        for start, end in _bounded(text, block):
             size = _size(text[start:end])
             if size <= room:
                 chunks[-1] = (chunks[-1][0], end)
@@ -51,6 +57,34 @@ def split_paragraph(paragraph: str) -> list[Span]:
         cuts.append(closers.end() if closers else end)
     spans = (_trim(paragraph, start, end) for start, end in pairwise([*cuts, len(paragraph)]))
     return [(start, end) for start, end in spans if any(map(str.isalnum, paragraph[start:end]))]
+
+
+def _bounded(text: str, spans: list[Span]) -> Iterator[Span]:
+    """Cuts up what is longer than any sentence, since each of its claims would carry all of it."""
+    for start, end in spans:
+        while end - start > limits.SENTENCE_CHARS:
+            head = text[start : start + limits.SENTENCE_CHARS]
+            breaks = (head.rfind(mark, len(head) // 2) + 1 for mark in ("\n", "; ", ", ", " "))
+            cut = start + next(filter(None, breaks), len(head))
+            if text[start:cut].strip():
+                yield _trim(text, start, cut)
+            start = cut
+        yield _trim(text, start, end)
+
+
+def _blocks(text: str) -> Iterator[list[Span]]:
+    """The sentences of each paragraph, and the lines that lie between paragraphs."""
+    position = 0
+    for paragraph in filter(None, _paragraphs(text)):
+        yield _lines(text, position, paragraph[0][0])
+        yield paragraph
+        position = paragraph[-1][1]
+    yield _lines(text, position, len(text))
+
+
+def _lines(text: str, start: int, end: int) -> list[Span]:
+    lines = _FILLED_LINE.finditer(text, start, end)
+    return [line.span() for line in lines if _MORE_THAN_MARKERS.search(line[0])]
 
 
 def _sentence_ends(plain: str) -> Iterator[int]:

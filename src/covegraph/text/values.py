@@ -7,9 +7,7 @@ from typing import Literal
 from covegraph.text.dates import Agreement, Date, compare_dates, find_dates
 from covegraph.text.names import ORDINARY, QUALIFIERS, compare_names, name_spans, same_word
 from covegraph.text.quantities import Quantity, compare_quantities, find_quantities
-from covegraph.text.words import ARTICLES, SMALL_WORDS, blank, fold
-
-__all__ = ["Agreement", "compare", "fact_spans", "fold", "kind", "mentions"]
+from covegraph.text.words import ARTICLES, SMALL_WORDS, Span, blank, fold
 
 Kind = Literal["date", "number", "name", "phrase"]
 
@@ -83,7 +81,7 @@ def kind(value: str) -> Kind:
     return "name" if words and not any(word.islower() for word in words) else "phrase"
 
 
-def fact_spans(sentence: str) -> list[tuple[int, int]]:
+def fact_spans(sentence: str) -> list[Span]:
     """The quoted titles, dates, numbers and proper names in a sentence, in order."""
     spans = [quoted.span(quoted.lastindex or 0) for quoted in _QUOTED.finditer(sentence)]
     spans += _spans(_dates(blank(sentence, spans)))
@@ -220,7 +218,7 @@ def _dates(text: str) -> list[Date]:
     return find_dates(blank(text, measures))
 
 
-def _spans(found: Iterable[Date | Quantity]) -> list[tuple[int, int]]:
+def _spans(found: Iterable[Date | Quantity]) -> list[Span]:
     return [(each.start, each.end) for each in found]
 
 

@@ -2,6 +2,9 @@
 
 import re
 import unicodedata
+from functools import lru_cache
+
+Span = tuple[int, int]
 
 _LETTERS = str.maketrans(
     {"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ı": "i", "æ": "ae", "œ": "oe", "þ": "th"}
@@ -30,7 +33,7 @@ def vocabulary(words: str) -> frozenset[str]:
     return frozenset(words.split())
 
 
-def blank(text: str, spans: list[tuple[int, int]], filler: str = "|") -> str:
+def blank(text: str, spans: list[Span], filler: str = "|") -> str:
     """`text` with those spans overwritten, so that offsets into it still hold."""
     characters = list(text)
     for start, end in spans:
@@ -62,5 +65,10 @@ def stems(text: str) -> list[str]:
 
 def overlap(text: str, source: str) -> float:
     """The share of the text's stems that the source holds."""
-    wanted = set(stems(text))
-    return len(wanted.intersection(stems(source))) / len(wanted) if wanted else 0.0
+    wanted = _stem_set(text)
+    return len(wanted & _stem_set(source)) / len(wanted) if wanted else 0.0
+
+
+@lru_cache(maxsize=32)  # each item of a list is weighed against the whole list
+def _stem_set(text: str) -> frozenset[str]:
+    return frozenset(stems(text))
