@@ -6,13 +6,17 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from covegraph.errors import InputError
-from covegraph.rows import Row, read_rows
+from covegraph.rows import QUERY, read_records, text_field
 
 
 def read(folder, name, content):
     path = folder / name
     path.write_bytes(content if isinstance(content, bytes) else content.encode())
-    return list(read_rows(path))
+    return list(read_records(path))
+
+
+def queries(records):
+    return [text_field(fields, QUERY, f"line {line}") for line, fields in records]
 
 
 @pytest.mark.parametrize(
@@ -32,26 +36,19 @@ def read(folder, name, content):
     ],
 )
 def test_every_way_of_saving_gives_the_same_questions(tmp_path, name, content):
-    rows = read(tmp_path, name, content)
-    assert [(row.query, row.draft) for row in rows] == [
-        ("Who, then?", None),
-        ("Where is Zürich?", None),
-    ]
+    assert queries(read(tmp_path, name, content)) == ["Who, then?", "Where is Zürich?"]
 
 
 def test_a_row_keeps_its_line_and_the_users_own_fields(tmp_path):
     content = 'Title\nID,Question ,Draft,Zip\n007,Why?,"One.\nTwo.",01234\n,How?,,=1+1\n'
     first = {"ID": "007", "Question ": "Why?", "Draft": "One.\nTwo.", "Zip": "01234"}
     second = {"ID": "", "Question ": "How?", "Draft": "", "Zip": "=1+1"}
-    assert read(tmp_path, "a.csv", content) == [
-        Row(3, "Why?", "One.\nTwo.", "007", first),
-        Row(5, "How?", None, "5", second),
-    ]
+    assert read(tmp_path, "a.csv", content) == [(3, first), (5, second)]
 
 
 def test_json_fields_keep_their_types(tmp_path):
     fields = {"id": 0, "question": "Why?", "tags": [1, None], "Draft": "So."}
-    assert read(tmp_path, "a.jsonl", json.dumps(fields)) == [Row(1, "Why?", "So.", "0", fields)]
+    assert read(tmp_path, "a.jsonl", json.dumps(fields)) == [(1, fields)]
 
 
 @pytest.mark.parametrize(
@@ -61,13 +58,12 @@ def test_json_fields_keep_their_types(tmp_path):
         ("a.csv", 'question\nWhy?\n"Who?\nHow?\n', r"a.csv:3: the quotes .* Close the quote"),
         ("a.csv", "Why?\nWho?\n", r"a.csv:1: no header .* 'question'"),
         ("a.csv", "question,Question\na,b\n", r"a.csv:1: two columns .* Rename"),
-        ("a.csv", "id,question\n1,\n", r"a.csv:2: this row has no question"),
         ("a.csv", "question\n", r"has no questions"),
         ("a.csv", "question\nZürich?\n".encode("cp1252"), r"a.csv:2: .* Save it as UTF-8"),
         ("a.txt", "Why?\n".encode("utf-16"), r"a.txt:1: .* Save it as UTF-8"),
         ("a.jsonl", '{"question": "a"}\n{"question": \n', r"a.jsonl:2: this is not valid JSON"),
         ("a.jsonl", '{"question": "a", "question": "b"}', r"a.jsonl:1: .* comes twice"),
-        ("a.jsonl", '{"question": ["a"]}', r"a.jsonl:1: the question is not text"),
+        ("a.jsonl", '{"question": ["a"]}', r"line 1: the question is not text"),
         ("a.jsonl", "[" * 100_000, r"a.jsonl:1: this is not valid JSON"),
         ("a.json", '{"question": "a"}\n{"question": "b"}', r"a.json:2: .* name the file .jsonl"),
         ("a.xlsx", "PK", r"Save it as .csv"),
@@ -76,13 +72,13 @@ def test_json_fields_keep_their_types(tmp_path):
 )
 def test_a_bad_file_is_refused_with_its_line_and_the_remedy(tmp_path, name, content, message):
     with pytest.raises(InputError, match=message):
-        read(tmp_path, name, content)
+        queries(read(tmp_path, name, content))
 
 
 def test_rows_are_streamed(tmp_path):
     path = tmp_path / "a.jsonl"
     path.write_text('{"question": "Why?"}\nbroken')
-    assert next(read_rows(path)).query == "Why?"
+    assert next(read_records(path)) == (1, {"question": "Why?"})
 
 
 @settings(max_examples=60, derandomize=True, deadline=None)
@@ -94,7 +90,7 @@ def test_whatever_a_csv_writer_writes_is_read_back(tmp_path_factory, questions, 
     path = tmp_path_factory.getbasetemp() / "written.csv"
     with path.open("w", newline="", encoding="utf-8") as file:
         csv.writer(file, delimiter=delimiter).writerows([("id", "question"), *enumerate(questions)])
-    assert [row.query for row in read_rows(path)] == questions
+    assert queries(read_records(path)) == questions
 
 
 @settings(max_examples=200, derandomize=True, deadline=None)
@@ -108,4 +104,4 @@ def test_any_text_gives_rows_or_a_clear_error(tmp_path_factory, content, suffix)
     except InputError as error:
         assert f"fuzz.{suffix}" in str(error)
     else:
-        assert rows and all(row.query for row in rows)
+        assert rows

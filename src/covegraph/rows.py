@@ -4,7 +4,6 @@ import csv
 import json
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
@@ -18,29 +17,11 @@ TITLE_LINES = 30  # how far down a table's header may be
 Record = tuple[int, dict[str, Any]]  # a row's line, and its fields
 
 
-@dataclass(frozen=True)
-class Row:
-    line: int  # where the row starts; in a JSON array, its position, from 1
-    query: str
-    draft: str | None
-    id: str  # the row's own, or else its line
-    fields: dict[str, Any]  # all of the user's fields, untouched
-
-
-def read_rows(path: Path) -> Iterator[Row]:
-    """The questions in a file. All but `.json` is streamed, so an error can come midway."""
-    for line, fields in read_records(path):
-        place = f"{path}:{line}"
-        query, draft = text_field(fields, QUERY, place), text_field(fields, ["draft"], place)
-        if not query and not draft:
-            raise InputError(
-                f"{place}: this row has no question. Put one under 'question', or delete the row."
-            )
-        yield Row(line, query or "", draft, str(field(fields, ["id"], line)), fields)
-
-
 def read_records(path: Path, columns: Sequence[str] = (*QUERY, "draft")) -> Iterator[Record]:
-    """The rows of a file. A table's header is its first row that names one of `columns`."""
+    """The rows of a file. A table's header is its first row that names one of `columns`.
+
+    All but `.json` is streamed, so an error can come midway.
+    """
     match path.suffix.lower():
         case ".csv" | ".tsv":
             records = _table(path, columns)

@@ -16,8 +16,7 @@ from covegraph.agents.progress import Progress
 from covegraph.errors import InputError, ModelError, suggest
 from covegraph.results import Inputs
 from covegraph.spec.compiler import Evidence, load
-from covegraph.spec.level import Compiled
-from covegraph.spec.state import total
+from covegraph.spec.state import Compiled, total
 
 # A reply loses only what is refuted, and what the evidence does not cover is checked without it.
 _DEFAULTS = {"unverified": "keep", "fallback": True}

@@ -8,7 +8,7 @@ import click
 from covegraph.errors import InputError
 
 if TYPE_CHECKING:
-    from covegraph.spec.level import Compiled
+    from covegraph.spec.state import Compiled
 
 F = TypeVar("F", bound=Callable[..., Any])
 

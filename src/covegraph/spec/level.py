@@ -23,8 +23,7 @@ from covegraph.spec.graph_file import Entry
 from covegraph.spec.node import END, Fanout
 from covegraph.spec.parallel import Parallel
 from covegraph.spec.routes import routes
-from covegraph.spec.state import Builder, Frame, LevelState, new_frame, total, with_draft
-from covegraph.spec.state import Compiled as Compiled
+from covegraph.spec.state import Builder, Compiled, Frame, LevelState, new_frame, total, with_draft
 from covegraph.spec.step import Resources, Step
 
 # LangChain would give a graph in a pipe 25 steps. Loops have their own bounds.
