@@ -116,6 +116,12 @@ def test_a_bare_list_is_left_alone_until_its_question_is_given(text):
     assert_refused(cove("check", "-", "--task", "list", "--no-save", stdin=text), "query")
 
 
+@pytest.mark.parametrize("option", ["--graph", "--task", "--evidence"])
+@pytest.mark.parametrize("path", ["x" * 300, "~no-such-user/x"], ids=["overlong", "no home"])
+def test_a_path_that_cannot_exist_is_refused(option, path):
+    assert_refused(cove("check", "-", option, path, stdin=PROSE), path)
+
+
 def test_check_marks_each_claim_where_it_stands():
     Path("text.md").write_text(PROSE)
 

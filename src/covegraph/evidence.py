@@ -8,7 +8,7 @@ from langchain_core.documents import Document
 from langchain_core.retrievers import BaseRetriever
 
 from covegraph.errors import InputError
-from covegraph.files import read_text
+from covegraph.files import read_text, user_path
 from covegraph.results import Source
 from covegraph.text.sentences import chunk_spans
 from covegraph.text.words import stems
@@ -32,7 +32,7 @@ def chunks(sources: Iterable[Source], *, lines: bool = False) -> list[Document]:
 
 def read_evidence(paths: Paths) -> list[Document]:
     paths = [paths] if isinstance(paths, str | Path) else paths
-    files = dict.fromkeys(file for path in paths for file in _files(Path(path).expanduser()))
+    files = dict.fromkeys(file for path in paths for file in _files(user_path(path)))
     found = chunks((Source(source=str(f), text=read_text(f)) for f in files), lines=True)
     if not found:
         raise InputError(

@@ -8,6 +8,11 @@ from covegraph import limits
 from covegraph.errors import InputError, LimitError
 
 
+def user_path(name: str | Path) -> Path:
+    """With `~` expanded. `Path.expanduser` raises on a name such as `~notes.md`."""
+    return Path(os.path.expanduser(name))  # noqa: PTH111
+
+
 def decode(data: bytes, source: str) -> str:
     """UTF-8 bytes as text, with every kind of line ending made a newline."""
     try:

@@ -31,13 +31,21 @@ class Commands(click.Group):
         try:
             super().invoke(ctx)
         except CoveError as error:
-            from covegraph.cli.display import plain  # the error may quote a server or a file
-
-            click.echo(plain(f"Error: {error}").plain, err=True)
-            sys.exit(FAILED)
+            _fail(str(error))
+        except OSError as error:  # even asking whether a path exists can fail
+            if error.filename is None:
+                raise
+            _fail(f"Cannot use {error.filename}: {error.strerror}. Check the path.")
         except KeyboardInterrupt:
             click.echo("Interrupted.", err=True)
             sys.exit(INTERRUPTED)
+
+
+def _fail(message: str) -> None:
+    from covegraph.cli.display import plain  # the message may quote a server or a file
+
+    click.echo(plain(f"Error: {message}").plain, err=True)
+    sys.exit(FAILED)
 
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})

@@ -6,12 +6,13 @@ from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
 
 from covegraph.errors import InputError
+from covegraph.files import user_path
 
 
 def load_plugin(name: str) -> None:
     """A mistake inside the code keeps its traceback, which its author needs."""
     if name.endswith(".py"):
-        _run_file(Path(name).expanduser())
+        _run_file(user_path(name))
     elif not all(part.isidentifier() for part in name.split(".")):
         raise InputError(f"'{name}' is no plugin. Give a .py file or a module's name.")
     else:

@@ -13,6 +13,7 @@ from typing import Any
 import platformdirs
 
 from covegraph.errors import InputError
+from covegraph.files import user_path
 from covegraph.models.base import Model, Reply, Request, Token
 
 VERSION = 1
@@ -21,11 +22,7 @@ VERSION = 1
 def cache_folder() -> Path:
     """Where models, saved prompts and replies are kept. All of it is safe to delete."""
     chosen = os.environ.get("COVE_CACHE")
-    return (
-        Path(chosen).expanduser().absolute()
-        if chosen
-        else platformdirs.user_cache_path("covegraph")
-    )
+    return user_path(chosen).absolute() if chosen else platformdirs.user_cache_path("covegraph")
 
 
 def default_cache_path() -> Path:

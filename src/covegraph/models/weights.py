@@ -7,6 +7,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from covegraph.errors import ModelSetupError
+from covegraph.files import user_path
 from covegraph.models.cache import cache_folder
 from covegraph.models.worker import Worker
 
@@ -16,7 +17,7 @@ VERSION = 1
 
 async def locate(name: str) -> Path:
     """The file of that name, or else the Hub model, which is downloaded the first time."""
-    path = await asyncio.to_thread(Path(name).expanduser().absolute)
+    path = await asyncio.to_thread(user_path(name).absolute)
     if path.is_file():
         return path
     looks_like_hub = name[0].isalnum() and name.count("/") >= 1 + name.endswith(".gguf")

@@ -28,6 +28,8 @@ class ResultFile:
     """Lines are added as rows finish, so a crash loses no finished row, and are sorted last."""
 
     def __init__(self, path: Path, questions: Questions) -> None:
+        if path.exists() and not path.is_file():
+            raise InputError(f"{path} is not a plain file. Give --out a file's name.")
         self.path, self.questions = path, questions
         self._real = path.resolve()
         self._lock = FileLock(self._real.with_name(f".{self._real.name}.lock"), timeout=0)
@@ -36,8 +38,6 @@ class ResultFile:
         self._size = 0
 
     def __enter__(self) -> Self:
-        if self.path.exists() and not self.path.is_file():
-            raise InputError(f"{self.path} is not a plain file. Give --out a file's name.")
         if self.path.exists() and self.path.samefile(self.questions.path):
             raise InputError(f"--out would overwrite {self.path} itself. Choose another file.")
         with self._writing():

@@ -22,7 +22,7 @@ NAMES = "[0-9]" * 8 + "-*.json"
 def folder() -> Path:
     """`$COVE_RUNS`, or else a folder of this user's own."""
     if chosen := os.environ.get("COVE_RUNS"):
-        return Path(chosen).expanduser()
+        return files.user_path(chosen)
     return user_data_path("covegraph", appauthor=False) / "runs"
 
 

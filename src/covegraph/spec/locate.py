@@ -4,6 +4,7 @@ from importlib import import_module
 from pathlib import Path
 
 from covegraph.errors import InputError, suggest
+from covegraph.files import user_path
 
 
 def _folder(package: str) -> Path:
@@ -23,7 +24,7 @@ def find_graph(name: str | Path, beside: Path = Path()) -> Path:
     builtins = builtin_graphs()
     if isinstance(name, str) and name in builtins:
         return builtins[name]
-    path = beside / Path(name).expanduser()
+    path = beside / user_path(name)
     for candidate in path, Path(f"{path}.yaml"), path / "graph.yaml":
         if candidate.suffix.lower() in (".yaml", ".yml") and candidate.is_file():
             return candidate
@@ -34,7 +35,7 @@ def find_pack(name: str | Path, beside: Path = Path()) -> Path:
     builtins = builtin_packs()
     if isinstance(name, str) and name in builtins:
         return builtins[name]
-    path = beside / Path(name).expanduser()
+    path = beside / user_path(name)
     if (path / "pack.yaml").is_file() or any(path.glob("*.j2")):
         return path
     raise InputError(
