@@ -2,6 +2,8 @@ PYTHON ?= python3
 NEWEST ?= python3.13
 OLDEST ?= python3.11
 
+DEMO ?= "Name some composers who were born in Austria"
+
 PYTEST = -m pytest -ra --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
 
 # Many tests start Python anew, which is several times slower with no bytecode to reuse.

@@ -66,6 +66,8 @@ class Compare(Node):
     async def _judged(self, step: Step, claim: Check) -> Record:
         reply = claim.get(self.reply)
         outcome: Record = {"verdict": "unverified", "confidence": None}
+        if claim["question"] and claim.get("note"):  # the call for its answer failed
+            outcome["settled"] = True
         if reply and claim["value"]:
             try:
                 outcome |= await self._weigh(step, claim, reply)

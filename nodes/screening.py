@@ -15,6 +15,7 @@ from .claim_record import Check, in_prose
 
 REPLAN = "replan.j2"
 REPLAN_GIVEN = ("claim", "value", "context")
+_YEAR = re.compile(r"\b\d{4}\b")  # most of what a full date asserts
 _QUOTE_WORDS = 3  # a question may hold a shorter sentence, such as a name
 
 
@@ -31,7 +32,9 @@ async def screen(step: Step, checks: list[Check], model: str | None) -> list[Che
             return "The plan has no question for it."
         # A question about a list's item has to name that item.
         rest = re.sub(re.escape(item), " ", question, flags=re.IGNORECASE) if item else question
-        if value and mentions(rest, value):
+        if item and len(checks) > 1 and rest == question and not mentions(question, item):
+            return "Its question did not name the item."
+        if value and any(mentions(rest, part) for part in [value, *_YEAR.findall(value)]):
             return "Its question gave the answer away."
         if not quotes.isdisjoint(_stretches(fold(rest), sizes)) or is_closed(question):
             return "Its question repeated the draft."
