@@ -2,7 +2,7 @@ PYTHON ?= python3
 NEWEST ?= python3.13
 OLDEST ?= python3.11
 
-DEMO ?= "Name some composers who were born in Austria"
+DEMO ?= "Name some composers who were born in Vienna"
 
 PYTEST = -m pytest -ra --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
 

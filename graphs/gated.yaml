@@ -21,13 +21,13 @@ nodes:
         nodes:
           reply: {kind: recall, template: recall.j2}
       claims: {kind: compare, over: answers, threshold: "${threshold}", sure: "${sure}"}
-  second:   # a fresh answer to the query, only if prose would otherwise lose something
+  second:   # a fresh answer to the query, if a question may have missed its claim
     kind: map
     over: "[1]"
     sees: [query]
     when: >-
       query and settings.unverified == 'drop' and checked | gather('claims')
-      | selectattr('at', 'defined') | selectattr('verdict', 'eq', 'unverified') | list
+      | selectattr('loose', 'true') | selectattr('verdict', 'eq', 'unverified') | list
     nodes:
       account: {kind: generate, template: account.j2}
   weighed:

@@ -9,6 +9,7 @@ Those keys that `results.Claim` has too mean what they do there. The others:
 | `is_answer` | `claims` | The item itself is the `value`, so a correction can take its place |
 | `at` | `claims` | In prose only: `[start, end]` of the `value` in its sentence |
 | `listed` | `claims` | The value is one of "A, B and C", so another answer refutes nothing |
+| `loose` | `claims` | Its question may miss it, as in prose, so a second answer can confirm it |
 | `context` | `claims` | The topic, with which a faulty question is planned again |
 | `evidence` | `retrieve` | The sources that were found for its question |
 | `settled` | `claims`, `compare` | It stays unverified whatever a second answer says |

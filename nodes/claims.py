@@ -71,9 +71,8 @@ class Claims(Node):
             question = next(iter(questions_in(question)), query)
         elif overlap(value, query) >= _FROM_QUERY:
             around = _SLOT.split(question.rpartition("\n")[2])  # less any opening remark
-            return [
-                check | {"question": check["item"].join(around), "value": value} for check in checks
-            ]
+            test_of = {"value": value, "loose": kind(value) == "phrase"}
+            return [check | test_of | {"question": check["item"].join(around)} for check in checks]
         else:
             question = query  # the test is not the one that the query sets
         answers = {"question": question, "item": None, "is_answer": True}
@@ -98,6 +97,7 @@ class Claims(Node):
             check = new_check(step.variables, sentence, (start, end)) | {
                 "value": sentence[slice(*span)],
                 "at": list(span),
+                "loose": True,
                 "listed": whole != span,
                 "context": context,
             }

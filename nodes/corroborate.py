@@ -6,10 +6,10 @@ from covegraph.errors import ModelError
 from covegraph.extend import Expression, Flow, Lineage, Node, Step, TemplateName, node_kind
 from covegraph.text.names import ORDINARY
 from covegraph.text.sentences import sentence_spans
-from covegraph.text.values import compare, kind
+from covegraph.text.values import compare, kind, mentions
 from covegraph.text.words import fold, stems
 
-from .claim_record import Check, clause_of, in_prose
+from .claim_record import Check, clause_of
 from .map import Record, records
 from .one_word import chance_of_yes
 
@@ -56,9 +56,11 @@ class Corroborate(Node):
         return [next(done) if part["claims"] else part for part in parts]
 
     async def _seconded(self, step: Step, claim: Check, part: Record, account: list[str]) -> Check:
-        if claim["verdict"] != "unverified" or claim.get("settled") or not in_prose(claim):
+        if claim["verdict"] != "unverified" or claim.get("settled") or not claim.get("loose"):
             return claim
-        query, value = step.variables["query"], claim["value"]
+        query, value = step.variables["query"], claim.get("item") or claim["value"]
+        if kind(value) in ("name", "date") and mentions(query, value):
+            return claim  # an answer repeats its query's premises, true or not
         clause = clause_of(claim, part)
         is_exact = kind(value) != "phrase" or len(value.split()) <= _SHORT_WORDS
         if is_exact:  # the value must be there, and be said of the same thing

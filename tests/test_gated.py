@@ -245,3 +245,22 @@ def test_evidence_is_never_ignored_or_missing_in_silence(notes):
         run(scripted.PROSE, "gated", evidence=notes)
     with pytest.raises(InputError, match="--evidence"):
         run(scripted.PROSE, "grounded")
+
+
+def test_a_second_answer_does_not_confirm_the_premise_of_the_query():
+    query, draft = "Why did Marie Curie teach in Lyon?", "She taught in Lyon."
+
+    assert run(draft, using=model(account=draft), query=query)["answer"] == NOTHING_CONFIRMED
+
+
+@pytest.mark.parametrize(("test", "answer"), [("rings", "Saturn"), ("Rings", NOTHING_CONFIRMED)])
+def test_a_second_answer_saves_a_list_only_from_a_vague_test(test, answer):
+    class Vague(Scripted):
+        def _pattern(self, *_):
+            return f"What orbits X? | {test}"
+
+    using = Vague(account="Saturn and Uranus have rings.")
+
+    assert (
+        run("Mars, Saturn", using=using, query="Name some planets with rings")["answer"] == answer
+    )

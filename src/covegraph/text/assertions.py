@@ -113,7 +113,7 @@ def _descriptions(sentence: str) -> list[Span]:
                 break
         words = len(sentence[start:end].split())
         if not 0 < words <= _DESCRIPTION_WORDS or _GOES_ON.match(sentence, end):
-            break
+            return [] if link[0] == ", " else spans  # "a vast, powerful state that"
         spans.append((start, end))
         link = _LIST_LINK.match(sentence, end)
     return spans
