@@ -65,6 +65,8 @@ def reply(prompt: str) -> str:
         painter = _PAINTER.search(last.partition("Sentence: ")[2])
         word = "When" if _between(last, "Answer: ", "\n")[:1].isdigit() else "Where"
         return f" {word} was {painter[0]} born?" if painter else " None"
+    if cue == "Lies in:":
+        return " Europe"
     if cue == "Label:":
         return " fact"
     if cue in ("Agree:", "Several:"):

@@ -7,6 +7,7 @@ from covegraph.errors import ModelError
 from covegraph.extend import Expression, Flow, Lineage, Node, Step, TemplateName, node_kind
 from covegraph.results import Source
 from covegraph.text import values
+from covegraph.text.questions import asks_where
 
 from .claim_record import Check, clause_of, in_prose
 from .map import Record, records
@@ -46,14 +47,17 @@ class Compare(Node):
     """Asks whether `question` has several right answers."""
     read: TemplateName = "read.j2"
     """Answers `question` from `evidence`. It is given the draft, to see what the question asks."""
+    within: TemplateName = "within.j2"
+    """Asks what a `place` lies in."""
     model: str | None = None
     """`drafter`, `verifier`, or a model's name such as `tgi:URL`."""
 
     def check(self, flow: Flow) -> Lineage:
         claim = flow.expression(self.over, "over")
-        given = dict.fromkeys(["question", "value", "answer", "evidence"], claim)
+        given = dict.fromkeys(["question", "value", "answer", "evidence", "place"], claim)
         judges = [
-            flow.template(getattr(self, key), key, given) for key in ("same", "several", "read")
+            flow.template(getattr(self, key), key, given)
+            for key in ("same", "several", "read", "within")
         ]
         passage = [flow.variable("passage"), flow.variable("start")]
         return claim.plus(dict.fromkeys(_ADDED, flow.derived(claim, *judges, *passage)))
@@ -120,8 +124,11 @@ class Compare(Node):
         """Why a sure and different answer might still leave the claim true."""
         value = claim["value"]
         names_differ = relation == "differ" and values.kind(value) == "name"
-        if names_differ and await chance_of_yes(step, self.same, given, self.model) >= 0.5:
-            return "The two names may agree, as a town and its country do."
+        if names_differ and asks_where(claim["question"]):
+            if await self._one_within_other(step, value, given["answer"]):
+                return "One of the two places lies in the other."
+        elif names_differ and await chance_of_yes(step, self.same, given, self.model) > _CLEAR_YES:
+            return "The two names may mean the same."
         if claim.get("listed") or await chance_of_yes(step, self.several, given, self.model) >= 0.5:
             return "The question may have other right answers."
         if in_prose(claim):  # the sentence itself has to answer the question with this value
@@ -131,6 +138,13 @@ class Compare(Node):
             if values.compare(value, read.text) != "agree" and not within:
                 return "Its question asked for something else."
         return None
+
+    async def _one_within_other(self, step: Step, value: str, answer: str) -> bool:
+        """Asked outright whether two places agree, a small model says yes to any two cities."""
+        places = [value, answer.partition(", ")[0]]
+        asked = (step.ask(self.within, {"place": place}, model=self.model) for place in places)
+        around = reversed(await asyncio.gather(*asked))
+        return any(map(values.mentions, (reply.text for reply in around), places))
 
     def _agreed(self, confidence: float) -> Record:
         if confidence < self.threshold:

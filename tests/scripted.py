@@ -46,6 +46,7 @@ STEPS = {
     "read": "Answer each question in a few words from the text",
     "answer_all": "Answer each question briefly, on a line",
     "answer": ("Trivia questions", "Answer each question briefly"),
+    "within": "Name the larger places",
     "same": "Do the two answers agree",
     "several": "Can the question have several",
     "plan_items": "For each answer in turn",
@@ -120,6 +121,9 @@ class Scripted(Model):
     def _answer_all(self, given, _):
         asked = re.findall(r"^(\d+)\. (.*)$", given, re.MULTILINE)
         return "\n".join(f"{n}. {self.answers.get(question, 'Unknown')}" for n, question in asked)
+
+    def _within(self, given, _):
+        return "Poland, Europe" if field(given, "Place") == "Warsaw" else "Europe"
 
     def _same(self, *_):
         return "No"

@@ -264,3 +264,12 @@ def test_a_second_answer_saves_a_list_only_from_a_vague_test(test, answer):
     assert (
         run("Mars, Saturn", using=using, query="Name some planets with rings")["answer"] == answer
     )
+
+
+@pytest.mark.parametrize(("drafted", "answered"), [("Warsaw", "Poland"), ("Poland", "Warsaw")])
+def test_a_town_and_its_country_do_not_refute_each_other(drafted, answered):
+    using = Scripted(questions={drafted: BIRTHPLACE}, answers={BIRTHPLACE: answered})
+
+    [claim] = run(f"She was born in {drafted}.", using=using)["claims"]
+
+    assert claim["verdict"] == "unverified"

@@ -82,3 +82,9 @@ account:
       Bessie Coleman (1892–1926) was an American pilot, born in Atlanta, Texas. In 1921, in France,
       she became the first African-American woman to earn a pilot's licence. She flew in air shows
       and died in a crash in Jacksonville.
+
+within:
+  - {place: Treforest, reply: "Wales, United Kingdom"}
+  - {place: Peru, reply: South America}
+  - {place: Coyoacán, reply: "Mexico City, Mexico"}
+  - {place: Bergen, reply: Norway}

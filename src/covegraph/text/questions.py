@@ -51,6 +51,10 @@ def asks_when(question: str) -> bool:
     return bool(re.match(r"when\b|(\w+ )?(what|which) (year|date|day)\b", question, re.IGNORECASE))
 
 
+def asks_where(question: str) -> bool:
+    return bool(re.search(r"^where\b|\b(what|which) (city|town|country)\b", question, re.I))
+
+
 def lacks_subject(question: str) -> bool:
     """Whether it has a pronoun before any name that the pronoun could stand for."""
     unnamed = re.split(r"\s[\"“']?[A-ZÀ-Þ]", question, maxsplit=1)[0]
