@@ -23,7 +23,7 @@ for table in "$@"; do
     webquestions) set -- drafts/webquestions_multi.jsonl --graph gated --controls ;;
     multispan) set -- drafts/multispanqa.jsonl --graph gated --controls ;;
     wikibio) set -- labelled_wikibio.jsonl --offset 30 --limit 10 --graph grounded ;;
-    factcheck) set -- labelled_factcheckbench.jsonl --offset 30 --limit 12 --graph gated ;;
+    factcheck) set -- labelled_factcheckbench.jsonl --offset 30 --graph gated ;;
     *) echo "Unknown table '$table'. The names are listed in $0." >&2; exit 2 ;;
   esac
   file=$data/$1

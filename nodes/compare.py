@@ -13,7 +13,7 @@ from .claim_record import Check, clause_of, in_prose
 from .map import Record, records
 from .one_word import chance_of_yes
 from .recall import Recalled
-from .weighing import presence, runner_up, support, sureness
+from .weighing import is_beside_the_point, presence, runner_up, support, sureness
 
 _CLEAR_NO = 0.05  # a small model says "no" to many a true paraphrase, but seldom this firmly
 _CLEAR_YES = 0.8  # and it says "yes" to short answers that only look alike
@@ -131,6 +131,9 @@ class Compare(Node):
             return "The two names may mean the same."
         if claim.get("listed") or await chance_of_yes(step, self.several, given, self.model) >= 0.5:
             return "The question may have other right answers."
+        cited = claim[self.reply]["citations"]
+        if any(is_beside_the_point(c, given["question"], given["answer"]) for c in cited):
+            return "The evidence gives that answer for something else."
         if in_prose(claim):  # the sentence itself has to answer the question with this value
             sentence = Source(source="draft", text=step.variables["passage"])
             read = await step.ask(self.read, given | {"evidence": [sentence]}, model=self.model)

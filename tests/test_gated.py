@@ -273,3 +273,15 @@ def test_a_town_and_its_country_do_not_refute_each_other(drafted, answered):
     [claim] = run(f"She was born in {drafted}.", using=using)["claims"]
 
     assert claim["verdict"] == "unverified"
+
+
+@pytest.mark.parametrize(
+    ("verb", "verdict"), [("discovered it", "inconsistent"), ("wed", "unverified")]
+)
+def test_evidence_refutes_only_with_a_sentence_on_the_question(tmp_path, verb, verdict):
+    (tmp_path / "notes.md").write_text(f"Marie Curie was a chemist. She {verb} in 1898.")
+    using = Scripted(questions={"1902": scripted.QUESTIONS["1898"]})
+
+    [claim] = run("She discovered radium in 1902.", "grounded", using, evidence=tmp_path)["claims"]
+
+    assert claim["verdict"] == verdict
