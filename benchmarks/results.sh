@@ -20,6 +20,8 @@ for table in "$@"; do
     wikidata) set -- drafts/wikidata.jsonl --graph gated --controls ;;
     wikidata-held-out) set -- drafts/wikidata.jsonl --offset 15 --graph gated --controls ;;
     wikidata-own-drafts) set -- wikidata.jsonl --graph gated --controls --plot "$out/wikidata.png" ;;
+    multispan-held-out) set -- drafts/multispanqa.jsonl --offset 30 --graph gated ;;
+    webquestions-held-out) set -- drafts/webquestions_multi.jsonl --offset 30 --graph gated ;;
     webquestions) set -- drafts/webquestions_multi.jsonl --graph gated --controls ;;
     multispan) set -- drafts/multispanqa.jsonl --graph gated --controls ;;
     wikibio) set -- labelled_wikibio.jsonl --offset 30 --limit 10 --graph grounded ;;

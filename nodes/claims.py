@@ -9,7 +9,7 @@ from covegraph.text.markup import without_emphasis
 from covegraph.text.names import ORDINARY
 from covegraph.text.questions import questions_in
 from covegraph.text.subjects import has_pronoun, subject_of, topic_of
-from covegraph.text.values import kind
+from covegraph.text.values import kind, mentions
 from covegraph.text.words import Span, overlap
 
 from .claim_record import CLAIM, Check, item_checks, new_check
@@ -67,16 +67,20 @@ class Claims(Node):
         test = without_emphasis(reply.text).strip()
         question, _, value = (part.strip() for part in test.partition("|"))
         value = value.partition("\n")[0]
-        if not _SLOT.search(question) or _SLOT.search(query):
-            question = next(iter(questions_in(question)), query)
-        elif overlap(value, query) >= _FROM_QUERY:
-            around = _SLOT.split(question.rpartition("\n")[2])  # less any opening remark
-            test_of = {"value": value, "loose": kind(value) == "phrase"}
-            return [check | test_of | {"question": check["item"].join(around)} for check in checks]
-        else:
-            question = query  # the test is not the one that the query sets
-        answers = {"question": question, "item": None, "is_answer": True}
-        return [check | answers | {"value": check["item"]} for check in checks]
+        has_slot = bool(_SLOT.search(question)) and not _SLOT.search(query)
+        is_test = has_slot and overlap(value, query) >= _FROM_QUERY
+        around = _SLOT.split(question.rpartition("\n")[2])  # less any opening remark
+        for_items = query if has_slot else next(iter(questions_in(question)), query)
+
+        def planned(check: Check) -> Check:
+            item = check["item"]
+            # "Where does the Oman wolf live?" would give its own answer away.
+            if is_test and not mentions(item, value):
+                loose = kind(value) == "phrase"
+                return check | {"question": item.join(around), "value": value, "loose": loose}
+            return check | {"question": for_items, "value": item, "item": None, "is_answer": True}
+
+        return list(map(planned, checks))
 
     async def _for_sentence(self, step: Step) -> list[Check]:
         sentence, query = step.variables["passage"], step.variables["query"]

@@ -79,6 +79,8 @@ class Splice(Node):
         if not drop and not replace:
             return passage
         removed = [passage[slice(*spans[index])] for index in (*drop, *replace)]
+        first = {passage[a:b]: index for index, (a, b) in reversed(list(enumerate(spans)))}
+        drop |= set(range(len(spans))) - set(first.values())  # an edited list has no repeats
         return without_remarks_on(remove_items(passage, drop, replace), removed)
 
     def _sentence(self, passage: str, claims: list[Check]) -> str:

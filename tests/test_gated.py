@@ -285,3 +285,12 @@ def test_evidence_refutes_only_with_a_sentence_on_the_question(tmp_path, verb, v
     [claim] = run("She discovered radium in 1902.", "grounded", using, evidence=tmp_path)["claims"]
 
     assert claim["verdict"] == verdict
+
+
+def test_an_item_that_holds_the_value_is_not_asked_about_by_name():
+    using = Scripted()
+
+    result = run("Cimabue, Bob of Florence, Cimabue", using=using, query=scripted.LIST_QUERY)
+
+    assert result["answer"] == "Cimabue"
+    assert not any("Bob" in prompt for prompt in using.asked("answer"))

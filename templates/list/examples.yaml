@@ -151,3 +151,8 @@ claims:
   - {query: "What are some operas set in Seville?", reply: "Where is the opera X set? | Seville"}
   - {query: "Name some mammals that lay eggs", reply: "How does X reproduce? | lays eggs"}
   - {query: "Name some countries in the Andes", reply: "Which mountains run through X? | Andes"}
+
+replan:
+  - {<<: *singers, context: "", value: "", claim: Tom Jones, reply: "Where was Tom Jones born?"}
+  - {<<: *novels, context: "", value: "", claim: Middlemarch, reply: "Who wrote Middlemarch?"}
+  - {<<: *birds, context: "", value: "", claim: Weka, reply: "Where does the Weka live?"}

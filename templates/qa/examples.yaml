@@ -108,3 +108,8 @@ recall:
   - {question: "What are the primary colours of light?", reply: "Red, Green, Blue"}
   - {question: "Where is Mount Kilimanjaro?", reply: "Tanzania, Africa"}
   - {question: "What did Jules Verne do for a living?", reply: "Novelist, Playwright, Poet"}
+
+replan:
+  - {<<: *bronze, context: "", value: "", claim: zinc, reply: "Which alloys contain zinc?"}
+  - {<<: *opera, context: "", value: "", claim: Joseph Haydn, reply: "What did Joseph Haydn compose?"}
+  - {<<: *lake, context: "", value: "", claim: Peru, reply: "What is the largest lake in Peru?"}

@@ -23,12 +23,15 @@ _WANTS_ACCOUNT = re.compile(
     r"|caused|explain|describe|best way|tips|ways|steps|ideas)\b",
     re.IGNORECASE,
 )
+_BARE_LIST = re.compile(r"[^,.\n]+(, [A-Z0-9][^,.\n]*){2,}")
 _CHAT = re.compile(r"!|\b(I|me|my|you|your|thanks|please)\b", re.IGNORECASE)
 
 
 def choose_task(query: str, draft: str | None) -> str:
     """`longform` can check any text, so it is the choice whenever there is doubt."""
     query = query.strip()
+    if draft and _WANTS_LIST.match(query) and _BARE_LIST.fullmatch(draft.strip()):
+        return "list"  # even if its titles read like clauses
     if not query or (draft is not None and not is_list(draft)):
         return "longform"
     if _WANTS_LIST.match(query):
