@@ -18,7 +18,8 @@ from covegraph.spec.compiler import load
 AGREEMENT = {
     "nli:MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli": (
         "84% on 244 whole WikiBio sentences, 82% of them inaccurate. It is strict: it rejected "
-        "all the inaccurate ones, and accepted only 13% of the accurate ones"
+        "all the inaccurate ones, and accepted only 13% of the accurate ones. Fact by fact it "
+        "agreed on 88% of 33 sentences, by rejecting them all"
     )
 }
 

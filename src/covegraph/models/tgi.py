@@ -1,6 +1,7 @@
 """`tgi:`, for Hugging Face's Text Generation Inference, through `huggingface_hub`'s client."""
 
 import asyncio
+import json
 import re
 from contextlib import ExitStack, suppress
 from dataclasses import replace
@@ -75,7 +76,7 @@ class TgiModel(ServedModel):
     async def _generate(self, request: Request) -> Reply:
         async def post(options: dict[str, Any]) -> Reply:
             with _Call(f"{self._server}/generate", self.settings) as call, reading_reply():
-                output = await call.text_generation(
+                await call.text_generation(
                     request.prompt.text(),
                     details=True,
                     return_full_text=False,
@@ -83,7 +84,7 @@ class TgiModel(ServedModel):
                     adapter_id=self.settings.model or None,
                     **options,
                 )
-                return _read_generation(output, call.prompt_tokens, request.logprobs)
+                return _read_generation(call.generation, call.prompt_tokens, request.logprobs)
 
         # Any sampling setting turns sampling on, and a temperature of 0 is refused.
         sampling = {"temperature": request.temperature, "seed": request.sample}
@@ -108,6 +109,7 @@ class _Call(AsyncInferenceClient):
         self._settings = settings
         self._building = ExitStack()
         self.prompt_tokens = 0
+        self.generation: Any = None
 
     def __enter__(self) -> Self:
         # Building a request contacts the Hub unless telemetry is off, and the switch is global.
@@ -125,7 +127,11 @@ class _Call(AsyncInferenceClient):
         url, body = request_parameters.url, request_parameters.json
         data, headers = await fetch(url, self._settings.headers(), body)
         self.prompt_tokens = int(headers.get("x-prompt-tokens", 0))
-        return data
+        if not url.endswith("/generate"):
+            return data
+        # The client would make an object of every token, which is a fifth of a call's CPU.
+        self.generation = json.loads(data)
+        return b'{"generated_text": ""}'
 
 
 def _prefix_key(request: Request) -> int:
@@ -133,17 +139,17 @@ def _prefix_key(request: Request) -> int:
 
 
 def _read_generation(output: Any, prompt_tokens: int, logprobs: bool) -> Reply:
-    details = output.details
-    tops = details.top_tokens or [[]] * len(details.tokens)
+    details = output["details"]
+    tops = details.get("top_tokens") or [[]] * len(details["tokens"])
     tokens = (
-        token(each.text, each.logprob, [(other["text"], other["logprob"]) for other in top])
-        for each, top in zip(details.tokens, tops, strict=False)
-        if not each.special
+        token(each["text"], each["logprob"], [(other["text"], other["logprob"]) for other in top])
+        for each, top in zip(details["tokens"], tops, strict=False)
+        if not each["special"]
     )
     return Reply(
-        text=output.generated_text,
-        finish="length" if details.finish_reason == "length" else "stop",
+        text=output["generated_text"],
+        finish="length" if details["finish_reason"] == "length" else "stop",
         prompt_tokens=prompt_tokens,
-        completion_tokens=details.generated_tokens,
+        completion_tokens=details["generated_tokens"],
         tokens=tuple(tokens) if logprobs else (),
     )

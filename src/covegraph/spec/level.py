@@ -149,7 +149,7 @@ class Branches:
     async def run(self, step: Step, frame: Frame) -> Any:
         """The map's value. What its branches spent is charged to `frame`."""
         frames = self._frames(step, frame)
-        if len(frames) == 1 and self.node.blind:  # nothing to run beside it, or to resume inside it
+        if len(frames) == 1:  # nothing to run beside it
             frames = [await self._branch(frames[0], step.config)]
         elif frames:
             frames = await self.parallel.run(frames, step.config)
