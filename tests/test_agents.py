@@ -294,4 +294,4 @@ def test_importing_and_loading_are_quiet_and_need_no_extra():
     done = subprocess.run([sys.executable, "-c", QUIET], capture_output=True, text=True)
 
     assert done.stderr == ""
-    assert done.stdout == "CoveMiddleware needs an extra: pip install 'covegraph[agents]'\n"
+    assert done.stdout == "CoveMiddleware needs an extra: pip install '.[agents]'\n"

@@ -64,6 +64,13 @@ def test_cancelling_closes_the_request(make):
         asyncio.run(scenario(connect(make(server))))
 
 
+def test_a_new_endpoint_is_never_taken_for_one_that_is_gone(monkeypatch):
+    monkeypatch.setattr("covegraph.models.adapters.id", lambda _: 1, raising=False)  # ids recur
+    with StandIn(lambda _: "first") as first, StandIn(lambda _: "second") as second:
+        replies = [ask(endpoint(server)).text for server in (first, second)]
+    assert replies == ["first", "second"]
+
+
 @pytest.mark.parametrize("make", MAKERS)
 def test_faults_are_retried(make):
     with StandIn(faults=["429", "drop", "502", "cut-off"]) as server:

@@ -18,7 +18,7 @@ from covegraph.evidence import as_retriever
 try:
     from langchain.agents.middleware import AgentMiddleware, ModelRequest, ModelResponse
 except ModuleNotFoundError as error:
-    raise ImportError("CoveMiddleware needs an extra: pip install 'covegraph[agents]'") from error
+    raise ImportError("CoveMiddleware needs an extra: pip install '.[agents]'") from error
 
 # On the call and not on the model, so that it also hides a model that inner middleware swaps in.
 _HIDDEN: RunnableConfig = {"tags": [TAG_NOSTREAM], "run_name": "draft"}

@@ -12,6 +12,7 @@ from covegraph.errors import InputError
 from covegraph.models.base import Model
 from covegraph.models.langchain import LangChainModel
 from covegraph.models.names import Settings, open_model, parse_name
+from covegraph.models.served import ServedModel
 
 # An adapter keeps its model alive, so the id stays valid for as long as the entry does.
 _adapted: WeakValueDictionary[tuple[int, Settings], Model] = WeakValueDictionary()
@@ -23,9 +24,12 @@ def adapt(model: Any, settings: Settings) -> Model:
             f"A {type(model).__name__} is not a model. Pass a name such as 'local:', "
             "a LangChain model, or a covegraph.models.Model."
         )
-    return _adapted.get((id(model), settings)) or _adapted.setdefault(
-        (id(model), settings), _choose(model, settings)
-    )
+    key = id(model), settings
+    if known := _adapted.get(key):
+        return known
+    adapter: ServedModel = _choose(model, settings)
+    # A TGI model outlives the endpoint that named it, whose id may then pass to another.
+    return adapter if adapter.settings.kind == "tgi" else _adapted.setdefault(key, adapter)
 
 
 def hosted(settings: Settings) -> Model:
@@ -35,7 +39,7 @@ def hosted(settings: Settings) -> Model:
     try:
         from langchain_huggingface import ChatHuggingFace, HuggingFaceEndpoint
     except ImportError:
-        raise InputError("'hf:' needs an extra: pip install 'covegraph[huggingface]'") from None
+        raise InputError("'hf:' needs an extra: pip install '.[huggingface]'") from None
     key = settings.key or os.environ.get("HF_TOKEN")
     endpoint = HuggingFaceEndpoint(model=settings.model, huggingfacehub_api_token=key)
     model = endpoint if settings.mode == "raw" else ChatHuggingFace(llm=endpoint)
@@ -78,7 +82,7 @@ class HostedModel(LangChainModel):
         }
 
 
-def _choose(model: Any, settings: Settings) -> Model:
+def _choose(model: Any, settings: Settings) -> Any:
     huggingface = sys.modules.get("langchain_huggingface")
     if huggingface is None:
         return LangChainModel(model, settings)
