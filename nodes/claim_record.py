@@ -48,3 +48,8 @@ def clause_of(claim: Check, part: Mapping[str, Any]) -> str:
 
 def in_prose(claim: Check) -> bool:
     return "at" in claim
+
+
+def answer_was_lost(claim: Check) -> bool:
+    """Whether its call failed. A branch that fails leaves a note, and a sound plan leaves none."""
+    return bool(claim["question"] and claim.get("note"))

@@ -63,7 +63,7 @@ class Claims(Node):
             )
         reply = await self._ask(step, _NO_SENTENCE)
         if isinstance(reply, str):
-            return [check | {"note": reply} for check in checks]
+            return [check | {"note": reply, "settled": True} for check in checks]
         test = without_emphasis(reply.text).strip()
         question, _, value = (part.strip() for part in test.partition("|"))
         value = value.partition("\n")[0]

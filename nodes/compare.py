@@ -5,18 +5,16 @@ from pydantic import Field
 
 from covegraph.errors import ModelError
 from covegraph.extend import Expression, Flow, Lineage, Node, Step, TemplateName, node_kind
-from covegraph.results import Source
 from covegraph.text import values
-from covegraph.text.questions import asks_where
 
-from .claim_record import Check, clause_of, in_prose
+from .claim_record import Check, answer_was_lost, clause_of, in_prose
 from .map import Record, records
-from .one_word import chance_of_yes
+from .one_word import CLEAR_YES, chance_of_yes
 from .recall import Recalled
-from .weighing import is_beside_the_point, presence, runner_up, support, sureness
+from .refuting import Guards
+from .weighing import presence, runner_up, support, sureness
 
 _CLEAR_NO = 0.05  # a small model says "no" to many a true paraphrase, but seldom this firmly
-_CLEAR_YES = 0.8  # and it says "yes" to short answers that only look alike
 _MOST_IF_DOUBTED = 0.25  # the confidence of a claim that the judge is unsure about
 _SETTLES_FIGURE = 0.5  # no second answer overrules another date or number that is this likely
 _UNWORDED = 0.2  # what is left of a confirmation if the evidence has none of the claim's words
@@ -70,7 +68,7 @@ class Compare(Node):
     async def _judged(self, step: Step, claim: Check) -> Record:
         reply = claim.get(self.reply)
         outcome: Record = {"verdict": "unverified", "confidence": None}
-        if claim["question"] and claim.get("note"):  # the call for its answer failed
+        if answer_was_lost(claim):
             outcome["settled"] = True
         if reply and claim["value"]:
             try:
@@ -106,7 +104,7 @@ class Compare(Node):
             same = await chance_of_yes(step, self.same, given, self.model)
             confidence = same**2 * weight
             if same >= _CLEAR_NO:
-                agrees = same > (0.5 if is_phrase and in_prose(claim) else _CLEAR_YES)
+                agrees = same > (0.5 if is_phrase and in_prose(claim) else CLEAR_YES)
                 if agrees:
                     return self._agreed(confidence)
                 return _doubted(min(confidence, _MOST_IF_DOUBTED))
@@ -114,40 +112,10 @@ class Compare(Node):
             is_figure = values.kind(value) in ("date", "number")
             settled = is_figure and sureness(reply) >= _SETTLES_FIGURE
             return _doubted(confidence) | {"settled": settled}
-        if doubt := await self._reason_to_spare(step, claim, given, relation):
+        guards = Guards(step, self.model, self.same, self.several, self.read, self.within)
+        if doubt := await guards.reason_to_spare(claim, reply):
             return _doubted(confidence, doubt)
         return {"verdict": "inconsistent", "confidence": confidence, "rival": answer}
-
-    async def _reason_to_spare(
-        self, step: Step, claim: Check, given: Record, relation: str
-    ) -> str | None:
-        """Why a sure and different answer might still leave the claim true."""
-        value = claim["value"]
-        names_differ = relation == "differ" and values.kind(value) == "name"
-        if names_differ and asks_where(claim["question"]):
-            if await self._one_within_other(step, value, given["answer"]):
-                return "One of the two places lies in the other."
-        elif names_differ and await chance_of_yes(step, self.same, given, self.model) > _CLEAR_YES:
-            return "The two names may mean the same."
-        if claim.get("listed") or await chance_of_yes(step, self.several, given, self.model) >= 0.5:
-            return "The question may have other right answers."
-        cited = claim[self.reply]["citations"]
-        if any(is_beside_the_point(c, given["question"], given["answer"]) for c in cited):
-            return "The evidence gives that answer for something else."
-        if in_prose(claim):  # the sentence itself has to answer the question with this value
-            sentence = Source(source="draft", text=step.variables["passage"])
-            read = await step.ask(self.read, given | {"evidence": [sentence]}, model=self.model)
-            within = values.kind(value) == "phrase" and values.mentions(value, read.text)
-            if values.compare(value, read.text) != "agree" and not within:
-                return "Its question asked for something else."
-        return None
-
-    async def _one_within_other(self, step: Step, value: str, answer: str) -> bool:
-        """Asked outright whether two places agree, a small model says yes to any two cities."""
-        places = [value, answer.partition(", ")[0]]
-        asked = (step.ask(self.within, {"place": place}, model=self.model) for place in places)
-        around = reversed(await asyncio.gather(*asked))
-        return any(map(values.mentions, (reply.text for reply in around), places))
 
     def _agreed(self, confidence: float) -> Record:
         if confidence < self.threshold:
@@ -158,8 +126,8 @@ class Compare(Node):
         reply = claim.get(self.reply)
         if reply and not reply["citations"]:
             return {"note": "Not in the evidence, so checked from the model's memory."}
-        if claim.get("note") and (claim["question"] or not claim["evidence"]):
-            return {}  # its call failed, or nothing was found for it
+        if answer_was_lost(claim) or not (claim["question"] or claim["evidence"]):
+            return {}
         passage, clause = step.variables["passage"], clause_of(claim, step.variables)
         found = presence(claim["value"] or clause, clause, passage, claim["evidence"])
         if outcome["verdict"] == "consistent":

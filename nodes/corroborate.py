@@ -59,7 +59,7 @@ class Corroborate(Node):
         if claim["verdict"] != "unverified" or claim.get("settled") or not claim.get("loose"):
             return claim
         query, value = step.variables["query"], claim.get("item") or claim["value"]
-        if kind(value) in ("name", "date") and mentions(query.replace("'", " "), value):
+        if kind(value) in ("name", "date") and mentions(query, value):
             return claim  # an answer repeats its query's premises, true or not
         clause = clause_of(claim, part)
         is_exact = kind(value) != "phrase" or len(value.split()) <= _SHORT_WORDS

@@ -8,6 +8,7 @@ from typing import Any
 from covegraph.extend import Step
 from covegraph.text.words import fold
 
+CLEAR_YES = 0.8  # a small model says "yes" to short answers that only look alike
 _ROOM_FOR_MARKUP = 8  # tokens
 _LEAST_CHANCE = 0.1  # that the reply is yes or no at all
 

@@ -43,14 +43,14 @@ async def screen(step: Step, checks: list[Check], model: str | None) -> list[Che
         return "Its question named no subject." if lacks_subject(question) else None
 
     async def mended(check: Check) -> Check:
-        if check.get("note") or not fault(check):  # a note says that its call failed
+        if check.get("settled") or not fault(check):
             return check
         given = {name: check.get(name) or "" for name in REPLAN_GIVEN}
         try:
             reply = await step.ask(REPLAN, given, model=model)
         except ModelError as error:
             step.problem(str(error))
-            return check | {"question": None, "note": str(error)}
+            return check | {"question": None, "note": str(error), "settled": True}
         check = check | {"question": next(iter(questions_in(reply.text)), None)}
         return check | {"question": None, "note": note} if (note := fault(check)) else check
 

@@ -1,12 +1,9 @@
 """How likely a value is, given what `recall` kept of a blind answer."""
 
 import math
-import re
 from collections.abc import Iterable
 
 from covegraph.results import Source
-from covegraph.text.names import ORDINARY
-from covegraph.text.sentences import sentence_spans
 from covegraph.text.values import compare, mentions
 from covegraph.text.words import ARTICLES, fold, overlap
 
@@ -50,17 +47,6 @@ def presence(value: str, clause: str, sentence: str, evidence: Iterable[Source])
     text = " ".join(source["text"] for source in evidence)
     stated = 1.0 if mentions(text, value) else overlap(value, text) ** 2
     return (stated + overlap(clause, text) ** 2 + overlap(sentence, text) ** 2) / 3
-
-
-def is_beside_the_point(source: Source, question: str, answer: str) -> bool:
-    """Whether the answer comes from a sentence that shares nothing with the question but names.
-
-    Asked for a year that the evidence lacks, a small reader gives any year that it holds.
-    """
-    sentences = [source["text"][start:end] for start, end in sentence_spans(source["text"])]
-    holding = " ".join(sentence for sentence in sentences if mentions(sentence, answer))
-    asked = " ".join(w for w in re.findall(r"\b[a-z]{4,}\b", question) if w not in ORDINARY)
-    return bool(sentences[1:] and holding and asked) and not overlap(asked, holding)
 
 
 def _share(value: str, samples: list[str]) -> float:

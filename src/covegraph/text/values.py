@@ -28,6 +28,7 @@ _BEFORE_OR_AFTER = re.compile(r"\b(?:before|after|prior to) $", re.IGNORECASE)
 _ROUGHLY = re.compile(r"\b(?:about|around|circa|c\.|approximately) ", re.IGNORECASE)
 _VERB = re.compile(r"(?:['’]s)? (?!in |near )[a-z]")
 _QUOTED = re.compile(r'"([^"\n]{1,200}?)[,.]?"|“([^“”\n]{1,200}?)[,.]?”')
+_ELIDED = re.compile(r"\b[a-z]{1,4}['’](?=[A-ZÀ-Þ])")  # the article of l'Italie
 _UNSPACED = re.compile(r"[\u0e00-\u0e7f\u3040-\u9fff]")
 _LONGEST_VALUE = 500
 
@@ -64,6 +65,8 @@ def mentions(text: str, value: str) -> bool:
     wanted = " ".join(_without_article(_standard(value).split()))
     if wanted and f" {wanted} " in f" {_standard(text)} ":
         return True
+    if _ELIDED.search(text):
+        return mentions(_ELIDED.sub("", text), value)
     # The text may give a word of the value a unit or a date that the value does not.
     return not re.search(r"\d", value) and bool(wanted) and f" {fold(value)} " in f" {fold(text)} "
 
