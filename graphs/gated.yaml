@@ -7,6 +7,7 @@ settings:
   unverified: drop   # or keep, for text under review
   review: false      # interrupt, so that a person decides on doubtful claims
 nodes:
+  purpose: {kind: purpose}   # a poem or an opinion has nothing to verify
   passages: {kind: split}
   checked:
     kind: map
@@ -37,6 +38,21 @@ nodes:
     threshold: ${threshold}
     when: second
     otherwise: checked
-  reviewed: {kind: review, over: weighed, when: settings.review, otherwise: weighed}
+  doubts: {kind: doubts, over: weighed, when: "settings.unverified == 'drop'"}
+  again:   # a fuller answer to each question that left its claim in doubt
+    kind: map
+    over: doubts
+    sees: [question]
+    nodes:
+      reply: {kind: recall, template: explain.j2}
+  decided:
+    kind: reconsider
+    over: weighed
+    answers: again
+    threshold: ${threshold}
+    sure: ${sure}
+    when: again
+    otherwise: weighed
+  reviewed: {kind: review, over: decided, when: settings.review, otherwise: decided}
   final: {kind: splice, over: reviewed, unverified: "${unverified}", correct: "${correct}"}
 output: {answer: final.answer, claims: final.claims}

@@ -19,3 +19,4 @@ nodes:
             otherwise: cited
       claims: {reply: recalled}
   second: {when: "false"}   # the model's memory is no evidence
+  doubts: {when: "false"}

@@ -14,9 +14,11 @@ Those keys that `results.Claim` has too mean what they do there. The others:
 | `evidence` | `retrieve` | The sources that were found for its question |
 | `settled` | `claims`, `compare` | It stays unverified whatever a second answer says |
 | `rival` | `compare`, `review` | The answer that refuted it; `splice` takes a correction from it |
+| `stand_ins` | `reconsider` | Checked answers, which take the place of one that is dropped |
 """
 
-from collections.abc import Mapping
+import asyncio
+from collections.abc import Awaitable, Callable, Mapping
 from typing import Any
 
 from covegraph.text.lists import item_spans
@@ -53,3 +55,18 @@ def in_prose(claim: Check) -> bool:
 def answer_was_lost(claim: Check) -> bool:
     """Whether its call failed. A branch that fails leaves a note, and a sound plan leaves none."""
     return bool(claim["question"] and claim.get("note"))
+
+
+def is_open(claim: Check) -> bool:
+    """Whether a second answer could still confirm it."""
+    in_doubt = claim["verdict"] == "unverified" and not claim.get("settled")
+    return in_doubt and bool(claim.get("loose") or claim.get("is_answer"))
+
+
+async def with_claims(
+    passages: list[dict[str, Any]], revised: Callable[[Check, dict[str, Any]], Awaitable[Check]]
+) -> list[dict[str, Any]]:
+    """The passages, with each claim revised."""
+    pending = [revised(claim, part) for part in passages for claim in part["claims"] or []]
+    done = iter(await asyncio.gather(*pending))
+    return [p | {"claims": p["claims"] and [next(done) for _ in p["claims"]]} for p in passages]

@@ -6,14 +6,13 @@ from covegraph.extend import Flow, Lineage, Node, Reply, Step, TemplateName, nod
 from covegraph.text.assertions import asserted_spans, listed_with
 from covegraph.text.clauses import clause_spans
 from covegraph.text.markup import without_emphasis
-from covegraph.text.names import ORDINARY
 from covegraph.text.questions import questions_in
 from covegraph.text.subjects import has_pronoun, subject_of, topic_of
 from covegraph.text.values import kind, mentions
 from covegraph.text.words import Span, overlap
 
 from .claim_record import CLAIM, Check, item_checks, new_check
-from .one_word import chances
+from .one_word import chance_of
 from .screening import REPLAN, REPLAN_GIVEN, screen
 
 _NO_SENTENCE = dict.fromkeys(["value", "kind", "blanked", "context"], "")
@@ -43,7 +42,7 @@ class Claims(Node):
 
     def check(self, flow: Flow) -> Lineage:
         passage = flow.variable("passage")
-        for name in {"query", "start"} | {"before"} & set(flow.scope):
+        for name in {"query", "start"} | {"before", "purpose"} & set(flow.scope):
             flow.variable(name)
         source = flow.template(self.template, given=dict.fromkeys(_NO_SENTENCE, passage))
         flow.template(self.factual, "factual")
@@ -51,6 +50,8 @@ class Claims(Node):
         return flow.derived(source, passage, fields=CLAIM).plus({"question": Lineage()})
 
     async def run(self, step: Step) -> list[Check]:
+        if step.variables.get("purpose") == "fiction":
+            return []
         plan = self._for_items if step.pack.unit == "items" else self._for_sentence
         return await screen(step, await plan(step), self.model)
 
@@ -80,7 +81,8 @@ class Claims(Node):
                 return check | {"question": item.join(around), "value": value, "loose": loose}
             return check | {"question": for_items, "value": item, "item": None, "is_answer": True}
 
-        return list(map(planned, checks))
+        is_choice = step.variables.get("purpose") == "opinion" and not is_test
+        return [] if is_choice else list(map(planned, checks))
 
     async def _for_sentence(self, step: Step) -> list[Check]:
         sentence, query = step.variables["passage"], step.variables["query"]
@@ -112,17 +114,19 @@ class Claims(Node):
         return checks
 
     async def _states_facts(self, step: Step, values: list[str]) -> bool:
-        """Only the planner's word lets a sentence through unchecked, and never one with a date."""
-        if any(kind(value) == "date" for value in values):
+        """Only the model's word lets a sentence through unchecked, and never one with a date."""
+        kinds = set(map(kind, values))
+        if "date" in kinds:
             return True
-        try:
-            label = await chances(step, self.factual, {}, self.model)
-        except ModelError:
-            return True
+        if step.variables.get("purpose") == "opinion" and kinds == {"phrase"}:
+            return False
         # Models call a falsehood an opinion, so that label needs the wording of one.
         is_opinion = _SUBJECTIVE.search(step.variables["passage"]) and len(values) == 1
         no_fact = ["instruction", "code", "chat", *["opinion"] * bool(is_opinion)]
-        return sum(p for word, p in label.items() if _begins(word, no_fact)) <= 0.5
+        try:
+            return await chance_of(step, self.factual, no_fact, self.model) <= 0.5
+        except ModelError:
+            return True
 
     async def _ask(self, step: Step, given: dict[str, str]) -> Reply | str:
         """The reply, or else why there is none."""
@@ -136,12 +140,6 @@ class Claims(Node):
             failure = f"The reply to {self.template} was cut off. Raise its max_tokens."
         step.problem(failure)
         return failure
-
-
-def _begins(token: str, labels: list[str]) -> bool:
-    """A label may be more than one token, but "In ..." does not begin "instruction"."""
-    is_part = len(token) > 1 and token not in ORDINARY
-    return is_part and any(label.startswith(token) for label in labels)
 
 
 def _given(sentence: str, span: Span, context: str) -> dict[str, str]:

@@ -6,6 +6,7 @@ from pydantic import Field
 from covegraph.errors import ModelError
 from covegraph.extend import Expression, Flow, Lineage, Node, Step, TemplateName, node_kind
 from covegraph.text import values
+from covegraph.text.names import shortens
 
 from .claim_record import Check, answer_was_lost, clause_of, in_prose
 from .map import Record, records
@@ -57,7 +58,7 @@ class Compare(Node):
             flow.template(getattr(self, key), key, given)
             for key in ("same", "several", "read", "within")
         ]
-        passage = [flow.variable("passage"), flow.variable("start")]
+        passage = [flow.variable("passage"), flow.variable("start"), flow.variable("query")]
         return claim.plus(dict.fromkeys(_ADDED, flow.derived(claim, *judges, *passage)))
 
     async def run(self, step: Step) -> list[Record]:
@@ -104,8 +105,9 @@ class Compare(Node):
             same = await chance_of_yes(step, self.same, given, self.model)
             confidence = same**2 * weight
             if same >= _CLEAR_NO:
-                agrees = same > (0.5 if is_phrase and in_prose(claim) else CLEAR_YES)
-                if agrees:
+                if same > 0.5 and claim["question"].startswith("Who") and shortens(answer, value):
+                    return self._agreed(weight)
+                if same > (0.5 if is_phrase and in_prose(claim) else CLEAR_YES):
                     return self._agreed(confidence)
                 return _doubted(min(confidence, _MOST_IF_DOUBTED))
         if sureness(reply) < max(self.sure, self.threshold):

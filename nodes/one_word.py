@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from covegraph.extend import Step
+from covegraph.text.names import ORDINARY
 from covegraph.text.words import fold
 
 CLEAR_YES = 0.8  # a small model says "yes" to short answers that only look alike
@@ -13,7 +14,7 @@ _ROOM_FOR_MARKUP = 8  # tokens
 _LEAST_CHANCE = 0.1  # that the reply is yes or no at all
 
 
-async def chances(
+async def _chances(
     step: Step, template: str, given: Mapping[str, Any], model: str | None
 ) -> dict[str, float]:
     """The probability of each first word. Without logprobs, the word given has it all."""
@@ -29,10 +30,18 @@ async def chances(
     return words
 
 
+async def chance_of(step: Step, template: str, labels: list[str], model: str | None) -> float:
+    """The probability that the reply is one of the labels."""
+    words = await _chances(step, template, {}, model)
+    # A label may be more than one token, but "In ..." does not begin "instruction".
+    starts = (word for word in words if len(word) > 1 and word not in ORDINARY)
+    return sum(words[start] for start in starts if any(each.startswith(start) for each in labels))
+
+
 async def chance_of_yes(
     step: Step, template: str, given: Mapping[str, Any], model: str | None, unreadable: float = 0.5
 ) -> float:
     """Anything but yes or no gives `unreadable`. An even chance never decides a verdict."""
-    words = await chances(step, template, given, model)
+    words = await _chances(step, template, given, model)
     either = words["yes"] + words["no"]
     return words["yes"] / either if either >= _LEAST_CHANCE else unreadable

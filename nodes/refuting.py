@@ -7,14 +7,17 @@ from dataclasses import dataclass
 from covegraph.extend import Step
 from covegraph.results import Source
 from covegraph.text import values
-from covegraph.text.names import ORDINARY
+from covegraph.text.names import ORDINARY, compare_names, names_in
 from covegraph.text.questions import asks_where
 from covegraph.text.sentences import sentence_spans
+from covegraph.text.subjects import has_pronoun
 from covegraph.text.words import overlap
 
 from .claim_record import Check, in_prose
 from .one_word import CLEAR_YES, chance_of_yes
 from .recall import Recalled
+
+_RESTATED = 0.5  # the share of a sentence's other words that come from the query
 
 
 @dataclass(frozen=True)
@@ -41,7 +44,7 @@ class Guards:
             return "The question may have other right answers."
         if any(_is_beside_the_point(cited, question, answer) for cited in reply["citations"]):
             return "The evidence gives that answer for something else."
-        if in_prose(claim) and not await self._sentence_answers(given):
+        if in_prose(claim) and (_has_other_subject(claim) or not await self._read_back(given)):
             return "Its question asked for something else."
         return None
 
@@ -55,13 +58,23 @@ class Guards:
         around = reversed(await asyncio.gather(*asked))
         return any(map(values.mentions, (reply.text for reply in around), places))
 
-    async def _sentence_answers(self, given: dict[str, str]) -> bool:
+    async def _read_back(self, given: dict[str, str]) -> bool:
         """Whether the draft's own sentence answers the question with this value."""
         value, sentence = given["value"], self.step.variables["passage"]
+        if overlap(" ".join(sentence.rsplit(value, 1)), self.step.variables["query"]) >= _RESTATED:
+            return True  # it is the query with the value filled in, in whatever language
         evidence = {"evidence": [Source(source="draft", text=sentence)]}
         read = await self.step.ask(self.read, given | evidence, model=self.model)
         within = values.kind(value) == "phrase" and values.mentions(value, read.text)
         return within or values.compare(value, read.text) == "agree"
+
+
+def _has_other_subject(claim: Check) -> bool:
+    """Whether the question is about the text's topic, and the sentence about someone else."""
+    sentence, asked = claim["claim"], names_in(claim["question"])
+    if not asked or not names_in(sentence[: claim["at"][0]]) or has_pronoun(sentence):
+        return False
+    return all(compare_names(a, b) == "differ" for a in asked for b in names_in(sentence))
 
 
 def _is_beside_the_point(source: Source, question: str, answer: str) -> bool:

@@ -6,8 +6,8 @@ from covegraph.text.clauses import trim
 from covegraph.text.edits import replace_passages
 from covegraph.text.lists import item_spans, remove_items, without_remarks_on
 from covegraph.text.markup import unlinked
-from covegraph.text.subjects import naming, subject_of
-from covegraph.text.values import fact_spans, kind, mentions
+from covegraph.text.subjects import after_a_gap, naming, subject_of
+from covegraph.text.values import compare, fact_spans, kind, mentions
 
 from .claim_record import Check, in_prose
 from .map import records
@@ -43,6 +43,8 @@ class Splice(Node):
                 text = self._sentence(passage, own)
             for correction in {claim.get("correction") for claim in own} - {None}:
                 text = unlinked(text, str(correction))  # the link was to the refuted value
+            if edits and not edits[-1][1] and own and self.unverified == "drop":
+                text = after_a_gap(text)
             text = naming(subject, text) if subject else text
             subject = None if text else subject_of(passage) or subject
             edits.append(((part["start"], part["start"] + len(passage)), text))
@@ -57,9 +59,13 @@ class Splice(Node):
         # A list item's value is not in the draft: born elsewhere, it no longer answers the query.
         in_draft = in_prose(claim) or claim.get("is_answer")
         if not (self.correct and in_draft and claim["verdict"] == "inconsistent"):
-            return claim
+            return dict(claim)
         rival, question = claim.get("rival") or "", claim["question"] or ""
         return claim | {"correction": _fitting(claim["value"], rival, question)}
+
+    def _stand_ins(self, claim: Check) -> list[str]:
+        applies = self.correct and claim["verdict"] == "unverified"  # not if a person rejected it
+        return claim.get("stand_ins", []) if applies else []
 
     def _items(self, passage: str, start: int, claims: list[Check]) -> str:
         spans = item_spans(passage)
@@ -69,13 +75,17 @@ class Splice(Node):
         drop, replace, tried = set(), {}, set()
         written = [passage[a:b] for a, b in spans if self._stays(by_span[a, b])]
         for index, claim in enumerate(by_span[span] for span in spans):
-            new = claim.get("correction")
-            if new and new not in tried and not any(mentions(item, new) for item in written):
-                replace[index] = new
-                written.append(new)
-            elif not self._stays(claim):
+            if self._stays(claim):
+                continue
+            offered = [claim["correction"]] if claim.get("correction") else self._stand_ins(claim)
+            new = [each for each in offered if each not in tried and _is_new(each, written)]
+            tried.update(offered)
+            written += new
+            claim["correction"] = ", ".join(new) or claim.get("correction")
+            if new:
+                replace[index] = claim["correction"]
+            else:
                 drop.add(index)
-            tried.add(new)
         if not drop and not replace:
             return passage
         removed = [passage[slice(*spans[index])] for index in (*drop, *replace)]
@@ -93,6 +103,10 @@ class Splice(Node):
             for claim in claims
         ]
         return trim(passage, values)
+
+
+def _is_new(item: str, written: list[str]) -> bool:
+    return not any(compare(item, each) == "agree" or mentions(item, each) for each in written)
 
 
 def _fitting(value: str, answer: str, question: str) -> str | None:

@@ -23,11 +23,18 @@ def support(value: str, reply: Recalled) -> float:
     """The probability of a value that the answer states."""
     if "samples" in reply:
         return _share(value, reply["samples"])
+    own = stated(value, reply)
+    # "England" is certain after "Leeds,", so a value is also weighed by how the answer began.
+    return min(own, math.sqrt(own * reply["parts"][0]["tokens"][0][1]))
+
+
+def stated(value: str, reply: Recalled) -> float:
+    """The probability of a value's least likely token, where the answer first states it."""
+    if "samples" in reply:
+        return _share(value, reply["samples"])
     parts, wanted = reply["parts"], fold(value)
     tokens = next((p for p in parts if compare(value, p["so_far"]) == "agree"), parts[0])["tokens"]
-    own = min([p for text, p in tokens if text in wanted] or [p for _, p in tokens])
-    # "England" is certain after "Leeds,", so a value is also weighed by how the answer began.
-    return float(min(own, math.sqrt(own * parts[0]["tokens"][0][1])))
+    return float(min([p for text, p in tokens if text in wanted] or [p for _, p in tokens]))
 
 
 def runner_up(value: str, reply: Recalled) -> float:

@@ -40,7 +40,9 @@ STEPS = {
     "pattern": "Write one open question about any item X",
     "reword": "Rewrite each question",
     "factual": "Label each sentence",
-    "account": "An encyclopedia answers",
+    "account": "An encyclopedia answers each question in one short",
+    "explain": "An encyclopedia answers each question in one sentence",
+    "purpose": "Label what each request",
     "question": "Write the question that asks for the blank",
     "replan": "Write one open question that tests the fact",
     "read": "Answer each question in a few words from the text",
@@ -60,12 +62,14 @@ class Scripted(Model):
     """`sure` is the probability of every token, and None gives no logprobs."""
 
     name = "scripted"
+    purpose = "facts"
 
     def __init__(self, drafts=(), questions=(), answers=(), sure=0.95, account="Little is known."):
         self.drafts = DRAFTS | dict(drafts)
         self.questions = QUESTIONS | dict(questions)
         self.answers = ANSWERS | dict(answers)
         self.sure, self.account = sure, account
+        self.explanations = {}
         self.prompts = []
 
     async def complete(self, request):
@@ -105,6 +109,12 @@ class Scripted(Model):
 
     def _account(self, *_):
         return self.account
+
+    def _explain(self, given, _):
+        return self.explanations.get(field(given, "Q"), "Unknown")
+
+    def _purpose(self, *_):
+        return self.purpose
 
     def _replan(self, *_):
         return "None"

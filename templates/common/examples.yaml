@@ -72,6 +72,27 @@ factual:
   - {passage: Open Settings and choose Bluetooth., reply: instruction}
   - {passage: She appeared in several films and won many awards., reply: fact}
 
+purpose:
+  - {query: Which is the best conductor of heat?, reply: facts}
+  - {query: Write a limerick about a snail., reply: fiction}
+  - {query: "Would you rather live by the sea or in the hills?", reply: opinion}
+  - {query: Who wrote a poem called The Raven?, reply: facts}
+  - {query: Suggest some games for a rainy day., reply: opinion}
+  - {query: Draft a note to thank my neighbour., reply: fiction}
+  - {query: "When do you think the Titanic sank?", reply: facts}
+  - {query: "Should I take up the violin?", reply: opinion}
+  - {query: Who won the award for best director in 1995?, reply: facts}
+
+explain:
+  - question: Who wrote "The Communist Manifesto"?
+    reply: '"The Communist Manifesto" was written by Karl Marx and Friedrich Engels.'
+  - question: What are the primary colours of light?
+    reply: The primary colours of light are red, green and blue.
+  - question: Where is Mount Kilimanjaro?
+    reply: Mount Kilimanjaro is in the Kilimanjaro Region of Tanzania, in East Africa.
+  - question: What did Jules Verne do for a living?
+    reply: Jules Verne was a novelist, playwright and poet.
+
 account:
   - query: How do bees make honey?
     reply: >-

@@ -15,6 +15,11 @@ _WORD = re.compile(r" ?([a-z][a-z-]+)\b")
 _LIST_LINK = re.compile(r"[\"”]?(?:,? and |,? or |,[\"”]? )(?:and )?[\"“]?")
 _ENDS_DESCRIPTION = re.compile(r"$|[,.;]")
 _GOES_ON = re.compile(r" (?:of|that|made|(?!based|located)[a-z]{2,}ed)\b")  # "a process used to"
+_PARTICIPLE = re.compile(r"[a-z]{3,}ing (?:it|its|that|the|an?|he|she|they|in|to)\b")
+_PAIRED = re.compile(  # the "popular and" of "a popular and lively book"
+    r"(?:[a-z]{2,}(?:ular|al|ive|ous|ful|ic|ing|ed|ble|ly)|large|small|great|rich|vast|strong|long"
+    r"|short|simple|complex|ancient|important|prominent) and(?= [a-z-]+ [a-z])"
+)
 _PERIOD = re.compile(r"(.*\b\d{4})(?: ?[-–—] ?| to | and )(.*\b\d{4})")
 _WEAK = re.compile(r"one|first|second|half|both|a \w+", re.IGNORECASE)
 _ASKS_WHO = re.compile(r"\W*(who|which)\b", re.IGNORECASE)
@@ -92,6 +97,8 @@ def _is_news(sentence: str, span: Span, query: str) -> bool:
         return False
     if kind(text) != "name":
         return True
+    if mentions(sentence[:start], text) and not re.search(r"\w", sentence[end:]):
+        return True  # "The capital of Brazil is Brazil."
     # The query's first name is its topic. A later one may be a false premise, so it is tested.
     topic = next((query[a:b] for a, b in name_spans(query) if a), query)
     if mentions(topic, text) or sentence[end : end + 2] in ("'s", "’s"):
@@ -106,12 +113,15 @@ def _descriptions(sentence: str) -> list[Span]:
     spans: list[Span] = []
     link = _DESCRIBED.search(sentence)
     while link:
-        start = end = link.end()
+        start = link.end()
+        end = paired.end() if (paired := _PAIRED.match(sentence, start)) else start
+        if link[0] == ", " and _PARTICIPLE.match(sentence, start):
+            break
         while (word := _WORD.match(sentence, end)) and word[1] not in ORDINARY:
             end = word.end()
             if any(stop.match(sentence, end) for stop in (_ENDS_DESCRIPTION, _GOES_ON, JOINT)):
                 break
-        words = len(sentence[start:end].split())
+        words = len(sentence[start:end].split()) - 2 * bool(paired)
         if not 0 < words <= _DESCRIPTION_WORDS or _GOES_ON.match(sentence, end):
             return [] if link[0] == ", " else spans  # "a vast, powerful state that"
         spans.append((start, end))

@@ -5,6 +5,7 @@ import re
 from rapidfuzz.fuzz import ratio
 
 from covegraph.text.dates import Agreement
+from covegraph.text.nations import COUNTRY_OF
 from covegraph.text.words import (
     ARTICLES,
     JOINED_NAMES,
@@ -55,7 +56,7 @@ _NUMERALS = {
         re.split(" ", "i ii iii iv v vi vii viii ix x xi xii xiii xiv xv xvi xvii xviii"), 1
     )
 }
-_ALIASES = {"usa": "united states", "united states of america": "united states"}
+_ALIASES = {"usa": "united states", "united states of america": "united states"} | COUNTRY_OF
 _SPELLINGS = {"st": "saint", "centre": "center"}
 
 _WORD = re.compile(
@@ -87,6 +88,16 @@ def name_spans(text: str) -> list[Span]:
         elif capital and not _is_ordinary(text, word):
             spans.append((start, end))
     return spans
+
+
+def names_in(text: str) -> list[str]:
+    return [text[start:end] for start, end in name_spans(text)]
+
+
+def shortens(answer: str, name: str) -> bool:
+    """Whether it is how the name begins: Napoleon, for Napoleon Bonaparte but not Napoleon III."""
+    short, full = _core(answer), _core(name)
+    return bool(short) and full[: len(short)] == short and not any(map(str.isdigit, full))
 
 
 def is_impersonal(name: str) -> bool:

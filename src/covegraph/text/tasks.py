@@ -20,7 +20,7 @@ _WANTS_FACT = re.compile(
 _WANTS_ACCOUNT = re.compile(
     r"^(what|who)('s| is| are| was| were)( an?)?( (?!the\b)[^\s?]+){1,3}\W*$"
     r"|\b(you|your|i|me|my|should|why|difference|differences|mean|happens?|happened|causes?"
-    r"|caused|explain|describe|best way|tips|ways|steps|ideas)\b",
+    r"|caused|explain|describe|best way|tips|ways|steps|ideas)\b|^what (does|do) .* do\W*$",
     re.IGNORECASE,
 )
 _BARE_LIST = re.compile(r"[^,.\n]+(, [A-Z0-9][^,.\n]*){2,}")

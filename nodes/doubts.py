@@ -1,0 +1,24 @@
+from covegraph.extend import Expression, Flow, Lineage, Node, Step, node_kind
+
+from .claim_record import is_open
+from .map import Record, records
+
+
+@node_kind("doubts")
+class Doubts(Node):
+    """List each `question` that left a claim in doubt, for a blind map to ask again.
+
+    A list item that was tested on a name or figure is left out: a longer answer only repeats that.
+    """
+
+    over: Expression
+    """The passages from `split`, each with the `claims` that `compare` wrote."""
+
+    def check(self, flow: Flow) -> Lineage:
+        claims = flow.expression(self.over, "over").of("claims")
+        return flow.derived(claims).plus({"question": claims.of("question")})
+
+    async def run(self, step: Step) -> list[Record]:
+        claims = (claim for part in records(step, self.over) for claim in part["claims"] or [])
+        questions = dict.fromkeys(claim["question"] for claim in claims if is_open(claim))
+        return [{"question": question} for question in questions if question]

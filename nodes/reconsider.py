@@ -1,0 +1,81 @@
+from pydantic import Field
+
+from covegraph.extend import Expression, Flow, Lineage, Node, Step, TemplateName, node_kind
+from covegraph.text.lists import list_items
+from covegraph.text.values import compare, kind, mentions
+from covegraph.text.words import overlap
+
+from .claim_record import Check, is_open, with_claims
+from .echoing import echo
+from .map import Record, records
+from .recall import Recalled
+from .weighing import stated, support
+
+_SAME_QUESTION = 0.7  # the share of the query's words that a faithful rewording keeps
+_ALONE = 0.55  # what an answer's probability is worth when the first answer said otherwise
+
+
+@node_kind("reconsider")
+class Reconsider(Node):
+    """Weigh doubtful claims again, by a second and fuller blind answer to their own question.
+
+    A short answer that stays in doubt gets as its `stand_ins` whatever both blind answers give.
+    """
+
+    over: Expression
+    """The passages from `split`, each with the `claims` that `compare` wrote."""
+    answers: Expression
+    """Records of a `question`, and the `reply` that a `recall` node wrote."""
+    threshold: float = Field(default=0.3, ge=0, le=1)
+    """The confidence that a claim needs to be consistent."""
+    sure: float = Field(default=0.7, ge=0, le=1)
+    """The confidence that another answer needs to stand in for a claim."""
+    same: TemplateName = "same.j2"
+    """Asks whether `answer` and `value` can be the same answer to `question`."""
+
+    def check(self, flow: Flow) -> Lineage:
+        passages = flow.expression(self.over, "over")
+        flow.expression(self.answers, "answers")
+        flow.variable("query")
+        flow.template(self.same, "same", dict.fromkeys(["question", "value", "answer"], passages))
+        return passages
+
+    async def run(self, step: Step) -> list[Record]:
+        replies = {asked["question"]: asked["reply"] for asked in records(step, self.answers)}
+
+        async def reconsidered(claim: Check, part: Record) -> Check:
+            if not is_open(claim) or not (second := replies.get(claim["question"])):
+                return claim
+            confidence = await self._confidence(step, claim, part, second)
+            if confidence and confidence >= self.threshold:
+                note = "Confirmed by a second answer to its question."
+                outcome = {"verdict": "consistent", "confidence": confidence, "note": note}
+                return claim | outcome | {"answer": second["text"]}
+            asks_the_same = overlap(step.variables["query"], claim["question"]) >= _SAME_QUESTION
+            if claim.get("is_answer") and claim.get("reply") and asks_the_same:
+                return claim | {"stand_ins": self._agreed_on(claim, second)}
+            return claim
+
+        return await with_claims(records(step, self.over), reconsidered)
+
+    async def _confidence(self, step: Step, claim: Check, part: Record, second: Recalled) -> float:
+        question, value = claim["question"], claim["value"]
+        if kind(value) != "phrase" or claim.get("is_answer"):
+            return _together(value, question, claim.get("reply"), second)
+        return (await echo(step, self.same, claim, part, question, second["text"]))[0]
+
+    def _agreed_on(self, claim: Check, second: Recalled) -> list[str]:
+        first, question = claim["reply"], claim["question"]
+        if not overlap(question, second["text"]):
+            return []  # the same words twice, whatever was asked
+        needed, items = max(self.sure, self.threshold), list_items(first["text"])
+        return [item for item in items if _together(item, question, first, second) >= needed]
+
+
+def _together(value: str, question: str, first: Recalled | None, second: Recalled) -> float:
+    """The chance that either answer is right to state the value, or 0 if the second does not."""
+    if compare(value, second["text"]) != "agree" or mentions(question, value):
+        return 0.0
+    if first and not first["rambles"] and compare(value, first["text"]) == "agree":
+        return 1 - (1 - support(value, first)) * (1 - stated(value, second))
+    return _ALONE * stated(value, second)
