@@ -3,6 +3,7 @@ extends: gated
 settings:
   fallback: false   # where the evidence is silent, ask the model's memory
 nodes:
+  purpose: {when: "false"}   # whoever gives evidence wants even a letter checked
   checked:
     nodes:
       found: {after: checks, kind: retrieve, over: checks, fallback: "${fallback}"}

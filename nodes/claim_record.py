@@ -13,6 +13,7 @@ Those keys that `results.Claim` has too mean what they do there. The others:
 | `context` | `claims` | The topic, with which a faulty question is planned again |
 | `evidence` | `retrieve` | The sources that were found for its question |
 | `settled` | `claims`, `compare` | It stays unverified whatever a second answer says |
+| `close` | `compare` | A list item passed or failed narrowly, so a second answer may turn it |
 | `rival` | `compare`, `review` | The answer that refuted it; `splice` takes a correction from it |
 | `stand_ins` | `reconsider` | Checked answers, which take the place of one that is dropped |
 """

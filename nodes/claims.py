@@ -6,6 +6,7 @@ from covegraph.extend import Flow, Lineage, Node, Reply, Step, TemplateName, nod
 from covegraph.text.assertions import asserted_spans, listed_with
 from covegraph.text.clauses import clause_spans
 from covegraph.text.markup import without_emphasis
+from covegraph.text.names import name_spans
 from covegraph.text.questions import questions_in
 from covegraph.text.subjects import has_pronoun, subject_of, topic_of
 from covegraph.text.values import kind, mentions
@@ -81,12 +82,17 @@ class Claims(Node):
                 return check | {"question": item.join(around), "value": value, "loose": loose}
             return check | {"question": for_items, "value": item, "item": None, "is_answer": True}
 
-        is_choice = step.variables.get("purpose") == "opinion" and not is_test
-        return [] if is_choice else list(map(planned, checks))
+        # "The best novels by Dickens" still have to be his.
+        is_free_choice = not is_test and not any(start for start, _ in name_spans(query))
+        if is_free_choice and step.variables.get("purpose") == "opinion":
+            return []
+        return list(map(planned, checks))
 
     async def _for_sentence(self, step: Step) -> list[Check]:
         sentence, query = step.variables["passage"], step.variables["query"]
         spans = asserted_spans(sentence, query)
+        if step.variables.get("purpose") == "opinion":  # its names and figures are still facts
+            spans = [span for span in spans if kind(sentence[slice(*span)]) != "phrase"]
         if not spans or not await self._states_facts(step, [sentence[a:b] for a, b in spans]):
             return []
         context = _context(sentence, query, step.variables.get("before", ""))
@@ -115,11 +121,8 @@ class Claims(Node):
 
     async def _states_facts(self, step: Step, values: list[str]) -> bool:
         """Only the model's word lets a sentence through unchecked, and never one with a date."""
-        kinds = set(map(kind, values))
-        if "date" in kinds:
+        if any(kind(value) == "date" for value in values):
             return True
-        if step.variables.get("purpose") == "opinion" and kinds == {"phrase"}:
-            return False
         # Models call a falsehood an opinion, so that label needs the wording of one.
         is_opinion = _SUBJECTIVE.search(step.variables["passage"]) and len(values) == 1
         no_fact = ["instruction", "code", "chat", *["opinion"] * bool(is_opinion)]

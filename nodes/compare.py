@@ -17,6 +17,7 @@ from .weighing import presence, runner_up, support, sureness
 
 _CLEAR_NO = 0.05  # a small model says "no" to many a true paraphrase, but seldom this firmly
 _MOST_IF_DOUBTED = 0.25  # the confidence of a claim that the judge is unsure about
+_CLOSE_CALL = 0.15, 0.5  # a guess from the sound of a name is this likely, and so is a dim memory
 _SETTLES_FIGURE = 0.5  # no second answer overrules another date or number that is this likely
 _UNWORDED = 0.2  # what is left of a confirmation if the evidence has none of the claim's words
 _WORDS_ALONE = {"unverified": 0.6, "inconsistent": 0.3}  # the most that those words can give
@@ -58,7 +59,7 @@ class Compare(Node):
             flow.template(getattr(self, key), key, given)
             for key in ("same", "several", "read", "within")
         ]
-        passage = [flow.variable("passage"), flow.variable("start"), flow.variable("query")]
+        passage = [flow.variable(name) for name in ("passage", "start", "query")]
         return claim.plus(dict.fromkeys(_ADDED, flow.derived(claim, *judges, *passage)))
 
     async def run(self, step: Step) -> list[Record]:
@@ -92,7 +93,9 @@ class Compare(Node):
             # "She was born in Warsaw, and later moved to Paris" names both.
             if reply["rambles"] and await chance_of_yes(step, self.same, given, self.model) <= 0.5:
                 return _doubted(0.0, "The blind answer may name it only in passing.")
-            return self._agreed(1.0 if reply["citations"] else support(value, reply))
+            confidence = 1.0 if reply["citations"] else support(value, reply)
+            is_close = bool(claim.get("item")) and _CLOSE_CALL[0] <= confidence < _CLOSE_CALL[1]
+            return self._agreed(confidence) | {"close": is_close}
         confidence = runner_up(value, reply)
         if _YES_OR_NO.match(answer):
             return _doubted(confidence, "Yes or no does not answer its question.")

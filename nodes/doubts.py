@@ -6,10 +6,7 @@ from .map import Record, records
 
 @node_kind("doubts")
 class Doubts(Node):
-    """List each `question` that left a claim in doubt, for a blind map to ask again.
-
-    A list item that was tested on a name or figure is left out: a longer answer only repeats that.
-    """
+    """List each `question` that left a claim in doubt, for a blind map to ask again."""
 
     over: Expression
     """The passages from `split`, each with the `claims` that `compare` wrote."""
@@ -20,5 +17,5 @@ class Doubts(Node):
 
     async def run(self, step: Step) -> list[Record]:
         claims = (claim for part in records(step, self.over) for claim in part["claims"] or [])
-        questions = dict.fromkeys(claim["question"] for claim in claims if is_open(claim))
-        return [{"question": question} for question in questions if question]
+        doubtful = (claim["question"] for claim in claims if is_open(claim) or claim.get("close"))
+        return [{"question": question} for question in dict.fromkeys(doubtful) if question]

@@ -17,12 +17,14 @@ _MADE_UP = re.compile(
     re.IGNORECASE,
 )
 _OF_TASTE = re.compile(
-    r"\b(?:(?:do|would) you (?:think|feel|like|prefer|rather|say)|your (?:opinion|view|thoughts)"
-    r"|should (?:I|we)|favou?rite|recommend|suggest\w*|ideas?|advice|tips|worth|overrated"
-    r"|(?:better|best|worse|worst)(?![- ](?:known|selling))|nice(?:r|st)|cute(?:r|st)|prettiest"
-    r"|most (?:beautiful|fun|enjoyable)|more (?:beautiful|fun|enjoyable))\b",
+    r"\b(?:(?:do|would) you (?:(?:think|feel) (?:of|about)|like|prefer|rather)|should (?:I|we)"
+    r"|your (?:opinion|view|thoughts|favou?rite)|recommend|suggest|ideas|advice|tips|overrated"
+    r"|worth (?:it|\w+ing)|(?:better|best|worse|worst)(?![- ](?:known|selling))|nicer|nicest"
+    r"|(?:more|most) (?:beautiful|fun|enjoyable))\b",
     re.IGNORECASE,
 )
+_ABOUT_A_NAME = re.compile(r"\b(?:story|tale) (?:about|of)\b.* (?<!named )(?<!called )[A-Z]")
+_OF_THE_PAST = re.compile(r"\b(?:was|were|did|won)\b", re.IGNORECASE)
 
 
 @node_kind("purpose")
@@ -42,10 +44,14 @@ class Purpose(Node):
 
     async def run(self, step: Step) -> Asked:
         query = step.variables["query"]
-        if not (made_up := _MADE_UP.search(query)) and not _OF_TASTE.search(query):
+        of_taste = _OF_TASTE.search(query) and not _OF_THE_PAST.search(query)
+        if not (made_up := _MADE_UP.search(query)) and not of_taste:
             return "facts"
         try:
             no_facts = await chance_of(step, self.template, ["opinion", "fiction"], self.model)
         except ModelError:
             return "facts"
-        return "facts" if no_facts <= 0.5 else "fiction" if made_up else "opinion"
+        if no_facts <= 0.5:
+            return "facts"
+        # A story about someone real may still get a name or a date wrong.
+        return "fiction" if made_up and not _ABOUT_A_NAME.search(query) else "opinion"

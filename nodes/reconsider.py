@@ -44,32 +44,45 @@ class Reconsider(Node):
         replies = {asked["question"]: asked["reply"] for asked in records(step, self.answers)}
 
         async def reconsidered(claim: Check, part: Record) -> Check:
-            if not is_open(claim) or not (second := replies.get(claim["question"])):
+            if not (second := replies.get(claim["question"])):
                 return claim
-            confidence = await self._confidence(step, claim, part, second)
-            if confidence and confidence >= self.threshold:
-                note = "Confirmed by a second answer to its question."
-                outcome = {"verdict": "consistent", "confidence": confidence, "note": note}
-                return claim | outcome | {"answer": second["text"]}
-            asks_the_same = overlap(step.variables["query"], claim["question"]) >= _SAME_QUESTION
-            if claim.get("is_answer") and claim.get("reply") and asks_the_same:
-                return claim | {"stand_ins": self._agreed_on(claim, second)}
-            return claim
+            if is_open(claim):
+                return claim | await self._seconded(step, claim, part, second)
+            return claim | self._averaged(claim, second) if claim.get("close") else claim
 
         return await with_claims(records(step, self.over), reconsidered)
 
-    async def _confidence(self, step: Step, claim: Check, part: Record, second: Recalled) -> float:
-        question, value = claim["question"], claim["value"]
+    async def _seconded(self, step: Step, claim: Check, part: Record, second: Recalled) -> Record:
+        question, value, first = claim["question"], claim["value"], claim.get("reply")
         if kind(value) != "phrase" or claim.get("is_answer"):
-            return _together(value, question, claim.get("reply"), second)
-        return (await echo(step, self.same, claim, part, question, second["text"]))[0]
-
-    def _agreed_on(self, claim: Check, second: Recalled) -> list[str]:
-        first, question = claim["reply"], claim["question"]
-        if not overlap(question, second["text"]):
-            return []  # the same words twice, whatever was asked
+            confidence = _together(value, question, first, second)
+        else:
+            confidence, _ = await echo(step, self.same, claim, part, question, second["text"])
+        if confidence and confidence >= self.threshold:
+            return _confirmed(confidence) | {"answer": second["text"]}
+        if not (first and claim.get("is_answer") and _answers_query(step, question, second)):
+            return {}
         needed, items = max(self.sure, self.threshold), list_items(first["text"])
-        return [item for item in items if _together(item, question, first, second) >= needed]
+        return {"stand_ins": [i for i in items if _together(i, question, first, second) >= needed]}
+
+    def _averaged(self, claim: Check, second: Recalled) -> Record:
+        agrees = compare(claim["value"], second["text"]) == "agree"
+        confidence = (claim["confidence"] + (stated(claim["value"], second) if agrees else 0)) / 2
+        if confidence >= self.threshold:
+            return _confirmed(confidence)
+        note = "Asked twice, the model is not sure."
+        return {"verdict": "unverified", "confidence": confidence, "note": note}
+
+
+def _confirmed(confidence: float) -> Record:
+    note = "Confirmed by a second answer to its question."
+    return {"verdict": "consistent", "confidence": confidence, "note": note}
+
+
+def _answers_query(step: Step, question: str, second: Recalled) -> bool:
+    """A small model may reword a query into another, and a broken server says one thing to all."""
+    is_faithful = overlap(step.variables["query"], question) >= _SAME_QUESTION
+    return is_faithful and overlap(question, second["text"]) > 0
 
 
 def _together(value: str, question: str, first: Recalled | None, second: Recalled) -> float:

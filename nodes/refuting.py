@@ -61,12 +61,18 @@ class Guards:
     async def _read_back(self, given: dict[str, str]) -> bool:
         """Whether the draft's own sentence answers the question with this value."""
         value, sentence = given["value"], self.step.variables["passage"]
-        if overlap(" ".join(sentence.rsplit(value, 1)), self.step.variables["query"]) >= _RESTATED:
-            return True  # it is the query with the value filled in, in whatever language
+        if _restates(self.step.variables["query"], " ".join(sentence.rsplit(value, 1))):
+            return True
         evidence = {"evidence": [Source(source="draft", text=sentence)]}
         read = await self.step.ask(self.read, given | evidence, model=self.model)
         within = values.kind(value) == "phrase" and values.mentions(value, read.text)
         return within or values.compare(value, read.text) == "agree"
+
+
+def _restates(query: str, rest: str) -> bool:
+    """Whether the sentence, less its value, is just the query again, in whatever language."""
+    others = (rest[start:end] for start, end in values.fact_spans(rest) if start)
+    return overlap(rest, query) >= _RESTATED and all(values.mentions(query, v) for v in others)
 
 
 def _has_other_subject(claim: Check) -> bool:

@@ -1,18 +1,21 @@
 """The default graph, its evidence-backed twin, and what each leaves of a draft."""
 
+import math
+
 import pytest
 from langchain_core.documents import Document
 from langchain_core.retrievers import BaseRetriever
 
 import covegraph
 from covegraph.errors import InputError, ModelError
-from covegraph.models import Reply
+from covegraph.models import Reply, Token
 from covegraph.results import NOTHING_CONFIRMED
 from tests import scripted
 from tests.scripted import Scripted, step_of
 
 QUERY = scripted.PROSE_QUERY
 BIRTHPLACE = "Where was Marie Curie born?"
+FRENCH = "Quelle est la capitale de l'Italie ?"
 FACTS = {  # value: (question, blind answer); the answer None is "Unknown"
     "Polish": ("What was Marie Curie's nationality?", "Polish"),
     "Danish": ("What was Marie Curie's nationality by law?", None),
@@ -70,6 +73,10 @@ def test_the_default_mends_a_draft_of_each_kind(name, sure):
         ("Although she settled in France, she taught in Lyon.", NOTHING_CONFIRMED),
         ("She joined the Lyon Club and the Sorbonne.", "She joined the Sorbonne."),
         ("She taught in Lyon.", NOTHING_CONFIRMED),
+        ("She taught in Lyon. This led her to France.", NOTHING_CONFIRMED),
+        ("She taught in Lyon. However, she settled in France.", "She settled in France."),
+        ("She taught in Lyon. These pupils settled in France.", "The pupils settled in France."),
+        ("A school was in Lyon. It is in France.", "A school is in France."),
     ],
 )
 def test_what_remains_of_a_sentence_reads_well_and_says_nothing_new(draft, answer):
@@ -294,3 +301,58 @@ def test_an_item_that_holds_the_value_is_not_asked_about_by_name():
 
     assert result["answer"] == "Cimabue"
     assert not any("Bob" in prompt for prompt in using.asked("answer"))
+
+
+def test_a_question_about_the_topic_does_not_refute_a_sentence_about_someone_else():
+    using = Scripted(questions={"1859": "In what year was Marie Curie born?"})
+    using.answers["In what year was Marie Curie born?"] = "1867"
+
+    [claim] = run("Henri Becquerel was born in 1859.", using=using)["claims"]
+
+    assert claim["verdict"] == "unverified"
+
+
+def test_a_sentence_that_restates_the_query_is_corrected_in_its_own_language():
+    class EnglishReader(Scripted):
+        def _read(self, *_):
+            return "Unknown"
+
+    asked = "What is the capital of Italy?"
+    using = EnglishReader(questions={"Italie": asked}, answers={asked: "Rome"})
+
+    result = run("La capitale de l'Italie est Italie.", using=using, query=FRENCH)
+
+    assert result["answer"] == "La capitale de l'Italie est Rome."
+
+
+@pytest.mark.parametrize(
+    ("drafted", "answered", "verdict"),
+    [
+        ("Napoleon Bonaparte", "Napoleon", "consistent"),
+        ("Napoleon III", "Napoleon", "unverified"),
+        ("George Washington Carver", "George Washington", "unverified"),
+    ],
+)
+def test_a_person_may_go_by_one_name(drafted, answered, verdict):
+    class Lukewarm(Scripted):
+        async def complete(self, request):
+            if step_of(request.prompt.text()) != "same":
+                return await super().complete(request)
+            top = {"Yes": math.log(0.6), "No": math.log(0.4)}
+            return Reply("Yes", "length", tokens=(Token("Yes", top["Yes"], top),))
+
+    using = Lukewarm(answers={"Who led them?": answered})
+
+    assert run(drafted, using=using, query="Who led them?")["claims"][0]["verdict"] == verdict
+
+
+def test_the_working_of_a_sum_is_not_corrected_to_its_result():
+    query, draft = "What is 15% of 80?", "15% of 80 is 0.15 * 80 = 12."
+
+    class Calculator(Scripted):
+        def _read(self, *_):
+            return "12"
+
+    using = Calculator(questions={"0.15": query, "12": query}, answers={query: "12"})
+
+    assert run(draft, using=using, query=query, settings={"unverified": "keep"})["answer"] == draft

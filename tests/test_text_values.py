@@ -28,6 +28,7 @@ SAME = pairs("""
     World War II | World War 2
     Lennon and McCartney | Paul McCartney and John Lennon
     electrons | an electron
+    Danish | Denmark
     4 May 1929 | May 4, 1929
     1929-05-04 | the 4th of May, 1929
     25/12/1990 | Dec. 25, 1990
@@ -104,8 +105,8 @@ OPEN = pairs("""
     George W. Bush | George H. W. Bush
     Austria | Australia
     Niger | Nigeria
-    French | France
     Moscow | Москва
+    Indian Ocean | India
     Paris, Texas | Paris, France
     Florence, Italy | Italy
     president | vice president

@@ -73,15 +73,15 @@ factual:
   - {passage: She appeared in several films and won many awards., reply: fact}
 
 purpose:
-  - {query: Which is the best conductor of heat?, reply: facts}
+  - {query: "Which is the best conductor of heat?", reply: facts}
   - {query: Write a limerick about a snail., reply: fiction}
   - {query: "Would you rather live by the sea or in the hills?", reply: opinion}
-  - {query: Who wrote a poem called The Raven?, reply: facts}
+  - {query: "Who wrote a poem called The Raven?", reply: facts}
   - {query: Suggest some games for a rainy day., reply: opinion}
   - {query: Draft a note to thank my neighbour., reply: fiction}
   - {query: "When do you think the Titanic sank?", reply: facts}
   - {query: "Should I take up the violin?", reply: opinion}
-  - {query: Who won the award for best director in 1995?, reply: facts}
+  - {query: "Who won the award for best director in 1995?", reply: facts}
 
 explain:
   - question: Who wrote "The Communist Manifesto"?

@@ -56,7 +56,7 @@ _NUMERALS = {
         re.split(" ", "i ii iii iv v vi vii viii ix x xi xii xiii xiv xv xvi xvii xviii"), 1
     )
 }
-_ALIASES = {"usa": "united states", "united states of america": "united states"} | COUNTRY_OF
+_ALIASES = {"usa": "united states", "united states of america": "united states"}
 _SPELLINGS = {"st": "saint", "centre": "center"}
 
 _WORD = re.compile(
@@ -95,9 +95,12 @@ def names_in(text: str) -> list[str]:
 
 
 def shortens(answer: str, name: str) -> bool:
-    """Whether it is how the name begins: Napoleon, for Napoleon Bonaparte but not Napoleon III."""
+    """Whether it is the name less a surname or a realm, as Napoleon is of Napoleon Bonaparte."""
     short, full = _core(answer), _core(name)
-    return bool(short) and full[: len(short)] == short and not any(map(str.isdigit, full))
+    rest = full[len(short) :]
+    if not short or full[: len(short)] != short or any(map(str.isdigit, rest)):
+        return False
+    return len(short) == len(rest) == 1 or rest[:1] == ["of"]
 
 
 def is_impersonal(name: str) -> bool:
@@ -150,7 +153,8 @@ def compare_names(claimed: str, answer: str) -> Agreement:
 def _core(name: str) -> list[str]:
     """The words that identify a name, without titles such as "Sir" or endings such as "Inc"."""
     name = re.sub(r"\b([A-Z])\.(?=(?:[A-Z]\.){0,4} [A-Z][a-z])", r"\1 ", name)
-    words = [_SPELLINGS.get(word, word) for word in fold(name).split()]
+    name_or_country = COUNTRY_OF.get(fold(name), fold(name))
+    words = [_SPELLINGS.get(word, word) for word in name_or_country.split()]
     while len(words) > 1 and words[0] in _TITLES and words[1] != "of":
         if words[0] == "a" and re.match(r"A  ", name):
             break  # an initial

@@ -3,6 +3,7 @@
 import re
 
 from covegraph.text.lists import is_list
+from covegraph.text.words import overlap
 
 TASKS = ("longform", "list", "qa")
 
@@ -24,6 +25,7 @@ _WANTS_ACCOUNT = re.compile(
     re.IGNORECASE,
 )
 _BARE_LIST = re.compile(r"[^,.\n]+(, [A-Z0-9][^,.\n]*){2,}")
+_RESTATED = 0.6
 _CHAT = re.compile(r"!|\b(I|me|my|you|your|thanks|please)\b", re.IGNORECASE)
 
 
@@ -37,6 +39,8 @@ def choose_task(query: str, draft: str | None) -> str:
     if _WANTS_LIST.match(query):
         return "list" if draft is not None or not _WANTS_ACCOUNT.search(query[8:]) else "longform"
     if draft is not None:
+        if draft.rstrip().endswith(".") and "," not in draft and overlap(query, draft) >= _RESTATED:
+            return "longform"  # a whole sentence, in a language whose verbs `is_list` cannot see
         is_chat = _CHAT.search(f"{query} {draft}") or len(query.split()) < 3
         return "longform" if is_chat and not _WANTS_FACT.match(query) else "qa"
     return "qa" if _WANTS_FACT.match(query) and not _WANTS_ACCOUNT.search(query) else "longform"
