@@ -24,7 +24,10 @@ for table in "$@"; do
     webquestions-held-out) set -- drafts/webquestions_multi.jsonl --offset 30 --graph gated ;;
     webquestions) set -- drafts/webquestions_multi.jsonl --graph gated --controls ;;
     multispan) set -- drafts/multispanqa.jsonl --graph gated --controls ;;
-    wikibio) set -- labelled_wikibio.jsonl --offset 30 --limit 10 --graph grounded ;;
+    webquestions-own-drafts) set -- webquestions_multi.jsonl --offset 160 --limit 100 --graph gated --controls ;;
+    multispan-own-drafts) set -- multispanqa.jsonl --offset 160 --limit 100 --graph gated --controls ;;
+    bios) set -- bios12.jsonl --judge nli --controls --graph gated ;;
+    wikibio) set -- labelled_wikibio.jsonl --offset 30 --limit 20 --graph grounded ;;
     factcheck) set -- labelled_factcheckbench.jsonl --offset 30 --graph gated ;;
     *) echo "Unknown table '$table'. The names are listed in $0." >&2; exit 2 ;;
   esac

@@ -12,7 +12,7 @@ _DESCRIBED = re.compile(
     r"\b(?:is|was) an? (?:(?:former|retired|professional|renowned|famous|\|+) )*(?=[a-z])"
 )
 _WORD = re.compile(r" ?([a-z][a-z-]+)\b")
-_LIST_LINK = re.compile(r"[\"”]?(?:,? and |,? or |,[\"”]? )(?:and )?[\"“]?")
+_LIST_LINK = re.compile(r"[\"”]?(?:,? and |,? or |,[\"”]? )(?:and )?(?:[Tt]he )?[\"“]?")
 _ENDS_DESCRIPTION = re.compile(r"$|[,.;]")
 _GOES_ON = re.compile(r" (?:of|that|made|(?!based|located)[a-z]{2,}ed)\b")  # "a process used to"
 _PARTICIPLE = re.compile(r"[a-z]{3,}ing (?:it|its|that|the|an?|he|she|they|in|to)\b")
@@ -23,6 +23,8 @@ _PAIRED = re.compile(  # the "popular and" of "a popular and lively book"
 _PERIOD = re.compile(r"(.*\b\d{4})(?: ?[-–—] ?| to | and )(.*\b\d{4})")
 _WEAK = re.compile(r"one|first|second|half|both|a \w+", re.IGNORECASE)
 _ASKS_WHO = re.compile(r"\W*(who|which)\b", re.IGNORECASE)
+_SCENERY = ("Earth", "Sun", "Moon")
+_LONG_WORDS = 10
 _FREE_WORDS = 4  # this many words after the last value say something of their own
 _NEAR_CHARS = 20  # a joint this near the last value begins those words
 _DESCRIPTION_WORDS = 3
@@ -97,6 +99,8 @@ def _is_news(sentence: str, span: Span, query: str) -> bool:
         return False
     if kind(text) != "name":
         return True
+    if text in _SCENERY and len(sentence.split()) >= _LONG_WORDS:
+        return False  # it is seldom the point of a sentence that long
     if mentions(sentence[:start], text) and not re.search(r"\w", sentence[end:]):
         return True  # "The capital of Brazil is Brazil."
     # The query's first name is its topic. A later one may be a false premise, so it is tested.
