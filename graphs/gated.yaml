@@ -30,7 +30,7 @@ nodes:
       query and settings.unverified == 'drop' and checked | gather('claims')
       | selectattr('loose', 'true') | selectattr('verdict', 'eq', 'unverified') | list
     nodes:
-      account: {kind: generate, template: account.j2}
+      account: {kind: recall, template: account.j2, samples: 1}
   weighed:
     kind: corroborate
     over: checked

@@ -116,7 +116,7 @@ class Claims(Node):
             if isinstance(reply := reply_for[whole], str):
                 checks.append(check | {"note": reply, "settled": True})
             else:
-                checks.append(check | {"question": next(iter(questions_in(reply.text)), None)})
+                checks.append(check | {"question": _question(reply, sentence, span)})
         return checks
 
     async def _states_facts(self, step: Step, values: list[str]) -> bool:
@@ -143,6 +143,13 @@ class Claims(Node):
             failure = f"The reply to {self.template} was cut off. Raise its max_tokens."
         step.problem(failure)
         return failure
+
+
+def _question(reply: Reply, sentence: str, span: Span) -> str | None:
+    """A small planner often asks when a thing happened, though the blank is where."""
+    question = next(iter(questions_in(reply.text)), None)
+    is_place = kind(sentence[slice(*span)]) == "name" and sentence[: span[0]].endswith(" in ")
+    return re.sub(r"^When\b", "Where", question) if question and is_place else question
 
 
 def _given(sentence: str, span: Span, context: str) -> dict[str, str]:

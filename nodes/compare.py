@@ -7,8 +7,10 @@ from covegraph.errors import ModelError
 from covegraph.extend import Expression, Flow, Lineage, Node, Step, TemplateName, node_kind
 from covegraph.text import values
 from covegraph.text.names import shortens
+from covegraph.text.opposites import are_opposed
 
 from .claim_record import Check, answer_was_lost, clause_of, in_prose
+from .echoing import own_words
 from .map import Record, records
 from .one_word import CLEAR_YES, chance_of_yes
 from .recall import Recalled
@@ -107,11 +109,11 @@ class Compare(Node):
                 return _doubted(weight / 2)
             same = await chance_of_yes(step, self.same, given, self.model)
             confidence = same**2 * weight
+            if same > 0.5 and claim["question"].startswith("Who") and shortens(answer, value):
+                return self._agreed(weight)
+            if same > _needed_from_judge(claim, answer):
+                return self._agreed(confidence)
             if same >= _CLEAR_NO:
-                if same > 0.5 and claim["question"].startswith("Who") and shortens(answer, value):
-                    return self._agreed(weight)
-                if same > (0.5 if is_phrase and in_prose(claim) else CLEAR_YES):
-                    return self._agreed(confidence)
                 return _doubted(min(confidence, _MOST_IF_DOUBTED))
         if sureness(reply) < max(self.sure, self.threshold):
             is_figure = values.kind(value) in ("date", "number")
@@ -139,6 +141,15 @@ class Compare(Node):
             return self._agreed(outcome["confidence"] * (_UNWORDED + (1 - _UNWORDED) * found))
         note = {} if reply or claim.get("note") else {"note": "The evidence does not say."}
         return {"confidence": found * _WORDS_ALONE[outcome["verdict"]], **note}
+
+
+def _needed_from_judge(claim: Check, answer: str) -> float:
+    """A lukewarm yes is enough only for a statement whose own words the answer uses too."""
+    value, question = claim["value"], claim["question"]
+    if are_opposed(value, answer):
+        return 1.0
+    is_statement = values.kind(value) == "phrase" and in_prose(claim)
+    return 0.5 if is_statement and own_words(value, question) & own_words(answer) else CLEAR_YES
 
 
 def _doubted(confidence: float, note: str = "The blind answer does not confirm it.") -> Record:

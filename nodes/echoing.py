@@ -3,6 +3,7 @@
 from covegraph.errors import ModelError
 from covegraph.extend import Step
 from covegraph.text.names import ORDINARY
+from covegraph.text.opposites import are_opposed
 from covegraph.text.questions import is_closed
 from covegraph.text.sentences import sentence_spans
 from covegraph.text.values import compare, kind, mentions
@@ -13,6 +14,7 @@ from .map import Record
 from .one_word import chance_of_yes
 
 _SHARED = 0.4  # of a clause's own words, which the answer must use too
+_NEAREST = 2  # sentences of the answer, over which those words may be spread
 _SHORT_WORDS = 3  # a phrase this short has to be in the answer word for word
 _BASE, _FOR_WORDS = 0.2, 0.4  # the confidence, and what sharing all words adds to it
 _CONTRADICTED = 0.3  # the judge's chance of "they agree" below which shared words count for nothing
@@ -29,14 +31,15 @@ async def echo(
     exact = kind(value) != "phrase" or len(value.split()) <= _SHORT_WORDS
     if exact:  # the value must be there, and be said of the same thing
         sentences = [sentence for sentence in sentences if compare(value, sentence) == "agree"]
-    words = _own_words(clause, question) - (_own_words(value) if exact else set())
-    if not sentences or not (exact or _own_words(clause) & _own_words(answer)):
+    words = own_words(clause, question) - (own_words(value) if exact else set())
+    if not sentences or not (exact or own_words(clause) & own_words(answer)):
         return 0, ""
     if not (exact or words or is_closed(question)):
         return 0, ""  # it only repeats the question
-    best = max(sentences, key=lambda sentence: len(words & _own_words(sentence)))
-    shared = len(words & _own_words(best if exact else answer)) / len(words) if words else 1.0
-    if shared < _SHARED:
+    nearest = sorted(sentences, key=lambda sentence: -len(words & own_words(sentence)))
+    best, passage = nearest[0], nearest[: 1 if exact else _NEAREST]
+    shared = len(words & own_words(" ".join(passage))) / len(words) if words else 1.0
+    if shared < _SHARED or (not exact and any(are_opposed(clause, each) for each in passage)):
         return 0, ""
     given = {"question": question, "answer": best, "value": part["passage"]}
     try:
@@ -47,6 +50,7 @@ async def echo(
     return (_BASE + _FOR_WORDS * shared, best) if agree >= _CONTRADICTED else (0, "")
 
 
-def _own_words(text: str, question: str = "") -> set[str]:
+def own_words(text: str, question: str = "") -> set[str]:
+    """The stems that carry meaning, less those that the question supplied."""
     words = [word for word in fold(text).split() if word not in ORDINARY]
     return set(stems(" ".join(words))) - set(stems(question))

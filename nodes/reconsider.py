@@ -12,7 +12,7 @@ from .recall import Recalled
 from .weighing import stated, support
 
 _SAME_QUESTION = 0.7  # the share of the query's words that a faithful rewording keeps
-_ALONE = 0.55  # what an answer's probability is worth when the first answer said otherwise
+_ALONE = 0.45  # what an answer's probability is worth when the first answer said otherwise
 
 
 @node_kind("reconsider")

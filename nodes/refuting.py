@@ -11,12 +11,13 @@ from covegraph.text.names import ORDINARY, compare_names, names_in
 from covegraph.text.questions import asks_where
 from covegraph.text.sentences import sentence_spans
 from covegraph.text.subjects import has_pronoun
-from covegraph.text.words import overlap
+from covegraph.text.words import blank, overlap
 
 from .claim_record import Check, in_prose
 from .one_word import CLEAR_YES, chance_of_yes
 from .recall import Recalled
 
+_MISSED = "Its question asked for something else."
 _RESTATED = 0.5  # the share of a sentence's other words that come from the query
 
 
@@ -44,9 +45,10 @@ class Guards:
             return "The question may have other right answers."
         if any(_is_beside_the_point(cited, question, answer) for cited in reply["citations"]):
             return "The evidence gives that answer for something else."
-        if in_prose(claim) and (_has_other_subject(claim) or not await self._read_back(given)):
-            return "Its question asked for something else."
-        return None
+        if not in_prose(claim):
+            return None
+        missed = _has_other_subject(claim) or _is_said_already(claim, answer)
+        return _MISSED if missed or not await self._read_back(given) else None
 
     async def _yes(self, template: str, given: dict[str, str]) -> float:
         return await chance_of_yes(self.step, template, given, self.model)
@@ -73,6 +75,14 @@ def _restates(query: str, rest: str) -> bool:
     """Whether the sentence, less its value, is just the query again, in whatever language."""
     others = (rest[start:end] for start, end in values.fact_spans(rest) if start)
     return overlap(rest, query) >= _RESTATED and all(values.mentions(query, v) for v in others)
+
+
+def _is_said_already(claim: Check, answer: str) -> bool:
+    """Whether the answer is another value of the sentence, which the question was then about."""
+    rest = blank(claim["claim"], [claim["at"]])
+    others = (rest[start:end] for start, end in values.fact_spans(rest))
+    news = (other for other in others if not values.mentions(claim["question"], other))
+    return any(values.compare(answer.partition(", ")[0], other) == "agree" for other in news)
 
 
 def _has_other_subject(claim: Check) -> bool:

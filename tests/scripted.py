@@ -40,7 +40,7 @@ STEPS = {
     "pattern": "Write one open question about any item X",
     "reword": "Rewrite each question",
     "factual": "Label each sentence",
-    "account": "An encyclopedia answers each question in one short",
+    "account": "You are an encyclopedia",
     "explain": "An encyclopedia answers each question in one sentence",
     "purpose": "Label what each request",
     "question": "Write the question that asks for the blank",

@@ -167,7 +167,7 @@ def test_a_second_answer_confirms_only_what_it_says_too(account, answer):
     using = model(account=account)
 
     assert run("She taught in Lyon.", using=using)["answer"] == answer
-    assert using.asked("account") == [f"Q: {QUERY}\nA:"]
+    assert using.asked("account") == [QUERY]
 
 
 @pytest.mark.parametrize("step", ["question", "answer"])
@@ -356,3 +356,29 @@ def test_the_working_of_a_sum_is_not_corrected_to_its_result():
     using = Calculator(questions={"0.15": query, "12": query}, answers={query: "12"})
 
     assert run(draft, using=using, query=query, settings={"unverified": "keep"})["answer"] == draft
+
+
+def test_a_value_is_not_corrected_to_its_neighbour():
+    class Misreader(Scripted):
+        def _read(self, *_):
+            return "Britain"
+
+    asked, draft = "What did Caesar conquer?", "He conquered Gaul (now France) and Britain."
+    using = Misreader(questions={"Britain": asked}, answers={asked: "Gaul"})
+
+    assert run(draft, using=using, settings={"unverified": "keep"})["answer"] == draft
+
+
+def test_a_place_is_asked_for_with_where():
+    using = Scripted(questions={"Warsaw": "When was Marie Curie born?"})
+
+    [claim] = run("She was born in Warsaw.", using=using)["claims"]
+
+    assert (claim["question"], claim["verdict"]) == (BIRTHPLACE, "consistent")
+
+
+def test_the_topic_of_a_spanish_query_is_no_claim():
+    asked, draft = "What is the capital of Peru?", "La capital de Perú es Lima."
+    using = Scripted(questions={"Lima": asked}, answers={asked: "Lima"})
+
+    assert run(draft, using=using, query="¿Cuál es la capital de Perú?")["answer"] == draft

@@ -124,3 +124,28 @@ def test_evidence_is_never_seconded_from_memory(tmp_path):
     result, using = borders("Andorra", graph="grounded", evidence=tmp_path)
 
     assert (result["answer"], using.asked("explain")) == (NOTHING_CONFIRMED, [])
+
+
+@pytest.mark.parametrize(
+    ("sure", "answer"), [(0.9, "She taught in Lyon."), (0.2, NOTHING_CONFIRMED)]
+)
+def test_a_name_that_the_second_answer_only_guesses_again_is_not_confirmed(sure, answer):
+    using = Unsteady(0.9, 0.9, {}, questions={"Lyon": "None"}, account="She taught in Lyon.")
+    using.chances["account"] = sure
+
+    assert run("She taught in Lyon.", using=using)["answer"] == answer
+
+
+@pytest.mark.parametrize(("verb", "kept"), [("reduces", True), ("increases", False)])
+def test_shared_words_do_not_confirm_the_opposite(verb, kept):
+    class Agreeable(Scripted):
+        def _factual(self, *_):
+            return "fact"
+
+        def _same(self, *_):
+            return "Yes"
+
+    using = Agreeable(account="Inflation reduces the purchasing power of money.")
+    draft = f"It {verb} the purchasing power of money."
+
+    assert (run(draft, using=using, query="What is inflation?")["answer"] == draft) == kept

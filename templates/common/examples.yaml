@@ -93,17 +93,6 @@ explain:
   - question: What did Jules Verne do for a living?
     reply: Jules Verne was a novelist, playwright and poet.
 
-account:
-  - query: How do bees make honey?
-    reply: >-
-      Bees gather nectar from flowers and add enzymes that split its sugars. They store it in wax
-      cells and fan it with their wings until most of the water has gone.
-  - query: Who was Bessie Coleman?
-    reply: >-
-      Bessie Coleman (1892–1926) was an American pilot, born in Atlanta, Texas. In 1921, in France,
-      she became the first African-American woman to earn a pilot's licence. She flew in air shows
-      and died in a crash in Jacksonville.
-
 within:
   - {place: Treforest, reply: "Wales, United Kingdom"}
   - {place: Peru, reply: South America}

@@ -11,6 +11,7 @@ draft:
     reply: >-
       The Danube is the second-longest river in Europe. It rises in the Black Forest and flows
       into the Black Sea. Vienna, Budapest and Belgrade lie on its banks.
+  - {query: "Have a nice evening!", reply: "Thank you, and you too!"}
   - {query: "¿Qué río pasa por Viena?", reply: El Danubio pasa por Viena.}
 
 # The same passages run through the paper's steps. Nansen's year and the sea are wrong on purpose.

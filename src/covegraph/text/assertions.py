@@ -104,7 +104,7 @@ def _is_news(sentence: str, span: Span, query: str) -> bool:
     if mentions(sentence[:start], text) and not re.search(r"\w", sentence[end:]):
         return True  # "The capital of Brazil is Brazil."
     # The query's first name is its topic. A later one may be a false premise, so it is tested.
-    topic = next((query[a:b] for a, b in name_spans(query) if a), query)
+    topic = next((query[a:b] for a, b in name_spans(query) if fold(query[:a])), query)
     if mentions(topic, text) or sentence[end : end + 2] in ("'s", "’s"):
         return False
     if not re.fullmatch(r"[\W_]*(The |An? )?", sentence[:start]):
