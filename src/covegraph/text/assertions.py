@@ -21,7 +21,7 @@ _PAIRED = re.compile(  # the "popular and" of "a popular and lively book"
     r"|short|simple|complex|ancient|important|prominent) and(?= [a-z-]+ [a-z])"
 )
 _PERIOD = re.compile(r"(.*\b\d{4})(?: ?[-–—] ?| to | and )(.*\b\d{4})")
-_WEAK = re.compile(r"one|first|second|half|both|a \w+", re.IGNORECASE)
+_WEAK = re.compile(r"one|first|second|half|both|a \w+|(west|east|north|south)ern", re.IGNORECASE)
 _ASKS_WHO = re.compile(r"\W*(who|which)\b", re.IGNORECASE)
 _SCENERY = ("Earth", "Sun", "Moon")
 _LONG_WORDS = 10

@@ -9,7 +9,7 @@ _PRONOUN = re.compile(r"\b(he|she|it|they|him|his|her|its|their|them|this|these)
 _OPENING = re.compile(r"(?:^(He|She|It|They)|(?<=, )(he|she)|^(?:His|Her|Its|Their))(?= )")
 _THING = re.compile(r"(?:An?|The) [a-z]+(?: [a-z]+)??(?= (?:is|was|are|were|has|have|had|can) )")
 _POINTS_BACK = re.compile(r"(?:This|These|Those|That|Such) (?![A-Z])")
-_POINTS_AT_THINGS = re.compile(r"(?:These|Those) (?=[a-z]{2,}[^s]s )")
+_POINTS_AT_THINGS = re.compile(r"\b([Tt])hese (?=[a-z]{2,}[^s]s\b)")
 _CONNECTIVE = re.compile(
     r"(?:However|Also|Additionally|Moreover|Furthermore|Instead|Therefore|Thus|As a result), (\w)"
 )
@@ -37,8 +37,7 @@ def subject_of(sentence: str) -> str | None:
 
 def after_a_gap(sentence: str) -> str:
     """The sentence as it can stand when the one before has gone, or "" if it speaks of that."""
-    if things := _POINTS_AT_THINGS.match(sentence):
-        return f"The {sentence[things.end() :]}"
+    sentence = _POINTS_AT_THINGS.sub(r"\1he ", sentence, count=1)
     if link := _CONNECTIVE.match(sentence):
         return after_a_gap(link[1].upper() + sentence[link.end() :])
     return "" if _POINTS_BACK.match(sentence) else sentence
