@@ -8,7 +8,7 @@ Those keys that `results.Claim` has too mean what they do there. The others:
 | `item` | a plan | The list item that its question has to name |
 | `is_answer` | `claims` | The item itself is the `value`, so a correction can take its place |
 | `at` | `claims` | In prose only: `[start, end]` of the `value` in its sentence |
-| `listed` | `claims` | The value is one of "A, B and C", so another answer refutes nothing |
+| `listed` | `claims` | The value is one of many, so no other answer refutes or replaces it |
 | `loose` | `claims` | Its question may miss it, as in prose, so a second answer can confirm it |
 | `context` | `claims` | The topic, with which a faulty question is planned again |
 | `evidence` | `retrieve` | The sources that were found for its question |

@@ -80,7 +80,8 @@ class Claims(Node):
             if is_test and not mentions(item, value):
                 loose = kind(value) == "phrase"
                 return check | {"question": item.join(around), "value": value, "loose": loose}
-            return check | {"question": for_items, "value": item, "item": None, "is_answer": True}
+            as_answer = {"value": item, "item": None, "is_answer": True, "listed": has_slot}
+            return check | as_answer | {"question": for_items}
 
         # "The best novels by Dickens" still have to be his.
         is_free_choice = not is_test and not any(start for start, _ in name_spans(query))

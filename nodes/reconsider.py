@@ -60,7 +60,8 @@ class Reconsider(Node):
             confidence, _ = await echo(step, self.same, claim, part, question, second["text"])
         if confidence and confidence >= self.threshold:
             return _confirmed(confidence) | {"answer": second["text"]}
-        if not (first and claim.get("is_answer") and _answers_query(step, question, second)):
+        is_short_answer = claim.get("is_answer") and not claim.get("listed")
+        if not (first and is_short_answer and _answers_query(step, question, second)):
             return {}
         needed, items = max(self.sure, self.threshold), list_items(first["text"])
         return {"stand_ins": [i for i in items if _together(i, question, first, second) >= needed]}

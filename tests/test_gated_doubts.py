@@ -149,3 +149,11 @@ def test_shared_words_do_not_confirm_the_opposite(verb, kept):
     draft = f"It {verb} the purchasing power of money."
 
     assert (run(draft, using=using, query="What is inflation?")["answer"] == draft) == kept
+
+
+def test_nothing_joins_a_list_without_passing_its_test():
+    query = scripted.LIST_QUERY
+    fuller = {query: "Some painters who were born in Florence are Raphael and Titian."}
+    using = Unsteady(0.9, 0.9, fuller, answers={query: "Raphael, Titian"})
+
+    assert run("Cimabue, Bob of Florence", using=using, query=query)["answer"] == "Cimabue"
