@@ -8,6 +8,7 @@ from covegraph.text.lists import item_spans, remove_items, without_remarks_on
 from covegraph.text.markup import unlinked
 from covegraph.text.subjects import after_a_gap, naming, subject_of
 from covegraph.text.values import compare, fact_spans, kind, mentions
+from covegraph.text.words import Span
 
 from .claim_record import Check, in_prose
 from .map import records
@@ -32,12 +33,14 @@ class Splice(Node):
         return flow.derived(passages, flow.variable("draft"), fields=["answer", "claims"])
 
     async def run(self, step: Step) -> dict[str, Any]:
-        edits, claims, subject = [], [], None
+        edits: list[tuple[Span, str]] = []
+        claims, subject = [], None
         for part in records(step, self.over):
             passage, own = part["passage"], [self._corrected(c) for c in part["claims"] or []]
             if part["claims"] is None:  # its branch failed
                 text = passage if self.unverified == "keep" else ""
             elif step.pack.unit == "items":
+                own = self._replaced(own)
                 text = self._items(passage, part["start"], own)
             else:
                 text = self._sentence(passage, own)
@@ -59,33 +62,32 @@ class Splice(Node):
         # A list item's value is not in the draft: born elsewhere, it no longer answers the query.
         in_draft = in_prose(claim) or claim.get("is_answer")
         if not (self.correct and in_draft and claim["verdict"] == "inconsistent"):
-            return dict(claim)
+            return claim
         rival, question = claim.get("rival") or "", claim["question"] or ""
         return claim | {"correction": _fitting(claim["value"], rival, question)}
 
-    def _stand_ins(self, claim: Check) -> list[str]:
-        applies = self.correct and claim["verdict"] == "unverified"  # not if a person rejected it
-        return claim.get("stand_ins", []) if applies else []
+    def _replaced(self, claims: list[Check]) -> list[Check]:
+        """Each item's correction or stand-ins, less those that the list has already."""
+        written, replaced = [claim["claim"] for claim in claims if self._stays(claim)], []
+        tried: set[str] = set()
+        for claim in claims:
+            offered = [claim["correction"]] if claim.get("correction") else []
+            if self.correct and claim["verdict"] == "unverified" and not self._stays(claim):
+                offered = claim.get("stand_ins", [])
+            new = [each for each in offered if each not in tried and _is_new(each, written)]
+            tried.update(offered)
+            written += new
+            replaced.append(claim | {"correction": ", ".join(new) or None})
+        return replaced
 
     def _items(self, passage: str, start: int, claims: list[Check]) -> str:
         spans = item_spans(passage)
         by_span = {(c["span"][0] - start, c["span"][1] - start): c for c in claims}
         if not spans or set(spans) != set(by_span):
             return passage if all(map(self._stays, claims)) else ""
-        drop, replace, tried = set(), {}, set()
-        written = [passage[a:b] for a, b in spans if self._stays(by_span[a, b])]
-        for index, claim in enumerate(by_span[span] for span in spans):
-            if self._stays(claim):
-                continue
-            offered = [claim["correction"]] if claim.get("correction") else self._stand_ins(claim)
-            new = [each for each in offered if each not in tried and _is_new(each, written)]
-            tried.update(offered)
-            written += new
-            claim["correction"] = ", ".join(new) or claim.get("correction")
-            if new:
-                replace[index] = claim["correction"]
-            else:
-                drop.add(index)
+        lost = {n: by_span[span] for n, span in enumerate(spans) if not self._stays(by_span[span])}
+        replace = {n: claim["correction"] for n, claim in lost.items() if claim["correction"]}
+        drop = lost.keys() - replace.keys()
         if not drop and not replace:
             return passage
         removed = [passage[slice(*spans[index])] for index in (*drop, *replace)]

@@ -92,7 +92,7 @@ def test_no_marker_reaches_a_blind_prompt(name):
         inputs = {"query": "Tell me about them.", "draft": " ".join(sentences.values())}
         trace = asyncio.run(Recorder(graph, inputs).run())
         for call in trace.calls:
-            assert call.blind == call.node.startswith(("checked.answers.", "second."))
+            assert call.blind == call.node.startswith(("checked.answers.", "second.", "again."))
             asked[call.blind, bool(MARKER.search(str(call.prompt)))] += 1
     assert asked[True, True] == 0
     assert asked[True, False] > 10 and asked[False, True] > 40
