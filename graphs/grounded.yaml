@@ -19,5 +19,7 @@ nodes:
             when: settings.fallback and not cited
             otherwise: cited
       claims: {reply: recalled}
+  tempered: {after: checked, kind: temper, over: checked}
   second: {when: "false"}   # the model's memory is no evidence
+  weighed: {otherwise: tempered}
   doubts: {when: "false"}

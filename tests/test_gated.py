@@ -382,3 +382,17 @@ def test_the_topic_of_a_spanish_query_is_no_claim():
     using = Scripted(questions={"Lima": asked}, answers={asked: "Lima"})
 
     assert run(draft, using=using, query="¿Cuál es la capital de Perú?")["answer"] == draft
+
+
+def test_a_gap_in_the_evidence_counts_for_less_in_a_text_that_otherwise_holds(tmp_path):
+    (tmp_path / "notes.md").write_text("Marie Curie, a Polish physicist, settled in France.")
+    holds = "She was a Polish physicist. She settled in France."
+    fails = "She was a Danish astronomer. She moved in 1891."
+
+    results = [
+        run(f"{rest} She taught in Lyon.", "grounded", evidence=tmp_path) for rest in (holds, fails)
+    ]
+
+    high, low = (result["claims"][-1] for result in results)
+    assert high["confidence"] > low["confidence"] + 0.2
+    assert (high["verdict"], results[0]["answer"]) == ("unverified", holds)
