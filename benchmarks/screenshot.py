@@ -33,7 +33,10 @@ def main(run: str | None, out: Path, dark: bool) -> None:
             color_scheme="dark" if dark else "light",
         )
         page.set_content(viewer.html(record))
-        # Stop above the list of calls, which is long.
+        # Leave out the graph and the list of calls, which are tall.
+        page.locator("section", has=page.get_by_role("heading", name="Graph")).evaluate(
+            "section => section.remove()"
+        )
         height = page.evaluate("document.querySelector('section:has(.calls)')?.offsetTop ?? 900")
         clip = {"x": 0, "y": 0, "width": 1240, "height": height}
         page.screenshot(path=out, full_page=True, clip=clip)

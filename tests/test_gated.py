@@ -73,6 +73,7 @@ def test_the_default_mends_a_draft_of_each_kind(name, sure):
         ("Although she settled in France, she taught in Lyon.", NOTHING_CONFIRMED),
         ("She joined the Lyon Club and the Sorbonne.", "She joined the Sorbonne."),
         ("She taught in Lyon.", NOTHING_CONFIRMED),
+        ("She settled in other parts of Lyon and France.", NOTHING_CONFIRMED),
         ("She taught in Lyon. This led her to France.", NOTHING_CONFIRMED),
         ("She taught in Lyon. However, she settled in France.", "She settled in France."),
         ("She taught in Lyon. These pupils settled in France.", "The pupils settled in France."),

@@ -148,6 +148,8 @@ def _without_list_items(clauses: list[_Clause]) -> list[_Clause]:
         return clauses
     if re.search(r"\b(between|both) $", items[0].lead):
         return clauses
+    if not items[0].keep and re.search(r"\b(other \w+|rest) of $", items[0].lead):
+        return clauses  # "other parts of Europe and Asia" is not "other parts of Asia"
     names = [re.sub(r"^,? ?(and |or )?", "", k.lead) * (k is not items[0]) + k.value for k in kept]
     listed = f"{', '.join(names[:-1])} {conjunction[0]} {names[-1]}" if kept[1:] else names[0]
     lead = items[0].lead
