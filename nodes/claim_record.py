@@ -64,6 +64,11 @@ def is_open(claim: Check) -> bool:
     return in_doubt and bool(claim.get("loose") or claim.get("is_answer"))
 
 
+def claims_in(passages: list[dict[str, Any]]) -> list[Check]:
+    """A passage whose branch failed has none."""
+    return [claim for part in passages for claim in part["claims"] or []]
+
+
 async def with_claims(
     passages: list[dict[str, Any]], revised: Callable[[Check, dict[str, Any]], Awaitable[Check]]
 ) -> list[dict[str, Any]]:

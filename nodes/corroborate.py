@@ -1,37 +1,27 @@
-from pydantic import Field
-
-from covegraph.extend import Expression, Flow, Lineage, Node, Step, TemplateName, node_kind
+from covegraph.extend import Expression, Flow, Lineage, Step, node_kind
 from covegraph.text.values import kind
 
 from .claim_record import Check, is_open, with_claims
 from .echoing import echo
 from .map import Record, records
+from .seconding import Seconding
 from .weighing import stated
 
 
 @node_kind("corroborate")
-class Corroborate(Node):
+class Corroborate(Seconding):
     """Confirm doubtful claims that a second, blind answer to the whole query also makes.
 
     A small model often words a question that misses its claim. This keeps such a claim from being
     lost, but never overrules a confident answer to its own question.
     """
 
-    over: Expression
-    """The passages from `split`, each with the `claims` that `compare` wrote."""
     account: Expression
     """The second answer: what a `recall` node wrote, or plain text, which counts as sure."""
-    threshold: float = Field(default=0.3, ge=0, le=1)
-    """The confidence that a claim needs to be consistent."""
-    same: TemplateName = "same.j2"
-    """Asks whether `answer` and `value` can be the same answer to `question`."""
 
     def check(self, flow: Flow) -> Lineage:
-        passages = flow.expression(self.over, "over")
         flow.expression(self.account, "account")
-        flow.variable("query")
-        flow.template(self.same, "same", dict.fromkeys(["question", "value", "answer"], passages))
-        return passages
+        return super().check(flow)
 
     async def run(self, step: Step) -> list[Record]:
         query, account = step.variables["query"], step.evaluate(self.account) or ""

@@ -1,6 +1,6 @@
 from covegraph.extend import Expression, Flow, Lineage, Node, Step, node_kind
 
-from .claim_record import is_open
+from .claim_record import claims_in, is_open
 from .map import Record, records
 
 
@@ -16,6 +16,6 @@ class Doubts(Node):
         return flow.derived(claims).plus({"question": claims.of("question")})
 
     async def run(self, step: Step) -> list[Record]:
-        claims = (claim for part in records(step, self.over) for claim in part["claims"] or [])
+        claims = claims_in(records(step, self.over))
         doubtful = (claim["question"] for claim in claims if is_open(claim) or claim.get("close"))
         return [{"question": question} for question in dict.fromkeys(doubtful) if question]

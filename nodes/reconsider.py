@@ -1,6 +1,6 @@
 from pydantic import Field
 
-from covegraph.extend import Expression, Flow, Lineage, Node, Step, TemplateName, node_kind
+from covegraph.extend import Expression, Flow, Lineage, Step, node_kind
 from covegraph.text.lists import list_items
 from covegraph.text.values import compare, kind, mentions
 from covegraph.text.words import overlap
@@ -9,6 +9,7 @@ from .claim_record import Check, is_open, with_claims
 from .echoing import echo
 from .map import Record, records
 from .recall import Recalled
+from .seconding import Seconding
 from .weighing import stated, support
 
 _SAME_QUESTION = 0.7  # the share of the query's words that a faithful rewording keeps
@@ -16,29 +17,20 @@ _ALONE = 0.45  # what an answer's probability is worth when the first answer sai
 
 
 @node_kind("reconsider")
-class Reconsider(Node):
+class Reconsider(Seconding):
     """Weigh doubtful claims again, by a second and fuller blind answer to their own question.
 
     A short answer that stays in doubt gets as its `stand_ins` whatever both blind answers give.
     """
 
-    over: Expression
-    """The passages from `split`, each with the `claims` that `compare` wrote."""
     answers: Expression
     """Records of a `question`, and the `reply` that a `recall` node wrote."""
-    threshold: float = Field(default=0.3, ge=0, le=1)
-    """The confidence that a claim needs to be consistent."""
     sure: float = Field(default=0.7, ge=0, le=1)
     """The confidence that another answer needs to stand in for a claim."""
-    same: TemplateName = "same.j2"
-    """Asks whether `answer` and `value` can be the same answer to `question`."""
 
     def check(self, flow: Flow) -> Lineage:
-        passages = flow.expression(self.over, "over")
         flow.expression(self.answers, "answers")
-        flow.variable("query")
-        flow.template(self.same, "same", dict.fromkeys(["question", "value", "answer"], passages))
-        return passages
+        return super().check(flow)
 
     async def run(self, step: Step) -> list[Record]:
         replies = {asked["question"]: asked["reply"] for asked in records(step, self.answers)}

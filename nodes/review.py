@@ -3,6 +3,7 @@ from typing import Any
 from covegraph.errors import InputError
 from covegraph.extend import Expression, Flow, Lineage, Node, Step, node_kind
 
+from .claim_record import claims_in
 from .map import Record, records
 
 _SHOWN = ("value", "question", "answer", "verdict", "confidence", "note", "citations")
@@ -29,7 +30,7 @@ class Review(Node):
                 "Pass one to covegraph.load(), or turn the review off."
             )
         passages = records(step, self.over)
-        doubtful = [c for part in passages for c in part["claims"] or [] if _doubtful(c)]
+        doubtful = list(filter(_doubtful, claims_in(passages)))
         changes = iter(_ask(doubtful) if doubtful else [])
 
         def reviewed(claims: list[Record] | None) -> list[Record] | None:

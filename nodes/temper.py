@@ -1,6 +1,6 @@
 from covegraph.extend import Expression, Flow, Lineage, Node, Step, node_kind
 
-from .claim_record import Check
+from .claim_record import Check, claims_in
 from .map import Record, records
 
 _FEWEST_OTHERS = 3  # claims that make a record
@@ -9,7 +9,7 @@ _BORROWED = {"unverified": 0.8, "inconsistent": 0.5}  # the share of the record 
 
 @node_kind("temper")
 class Temper(Node):
-    """Move each unconfirmed claim's confidence halfway to that of the text's other claims.
+    """Move each unconfirmed claim's confidence towards that of the text's other claims.
 
     Errors come together: a gap in the evidence means less in a text that otherwise holds. No
     verdict changes.
@@ -23,8 +23,7 @@ class Temper(Node):
 
     async def run(self, step: Step) -> list[Record]:
         passages = records(step, self.over)
-        claims = (claim for part in passages for claim in part["claims"] or [])
-        known = [claim["confidence"] for claim in claims if claim["confidence"] is not None]
+        known = [c["confidence"] for c in claims_in(passages) if c["confidence"] is not None]
         total, others = sum(known), len(known) - 1
         if others < _FEWEST_OTHERS:
             return passages

@@ -101,7 +101,7 @@ def _is_news(sentence: str, span: Span, query: str) -> bool:
         return True
     if text in _SCENERY and len(sentence.split()) >= _LONG_WORDS:
         return False  # it is seldom the point of a sentence that long
-    if mentions(sentence[:start], text) and not re.search(r"\w", sentence[end:]):
+    if not re.search(r"\w", sentence[end:]) and mentions(sentence[:start], text):
         return True  # "The capital of Brazil is Brazil."
     # The query's first name is its topic. A later one may be a false premise, so it is tested.
     topic = next((query[a:b] for a, b in name_spans(query) if fold(query[:a])), query)

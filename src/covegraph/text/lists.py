@@ -5,7 +5,7 @@ from collections.abc import Mapping, Set
 
 from covegraph.text.edits import replace_passages
 from covegraph.text.items import MARKER, Item, find_items
-from covegraph.text.names import name_spans
+from covegraph.text.names import names_in
 from covegraph.text.sentences import sentence_spans
 from covegraph.text.words import Span, blank, fold
 
@@ -101,7 +101,7 @@ def without_remarks_on(text: str, removed: list[str]) -> str:
     edits = []
     for start, end in sentences:
         sentence = text[start:end]
-        named = {fold(sentence[a:b]) for a, b in name_spans(sentence)}
+        named = set(map(fold, names_in(sentence)))
         is_stale = around[start:end] == sentence and named & names
         edits.append(((start, end), "" if is_stale else sentence))
     return replace_passages(text, edits)
