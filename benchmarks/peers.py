@@ -13,7 +13,7 @@ from benchmarks.common import heading, row
 from benchmarks.systems import PARALLEL, SEQUENTIAL, Attempt, Peer, attempt
 from covegraph.evals.answers import Gold
 from covegraph.evals.data import Example, read_examples
-from covegraph.text.values import mentions
+from covegraph.text.words import mentions
 
 PEERS = {
     "lemmas": (PARALLEL, ", default"),

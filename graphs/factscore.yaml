@@ -12,23 +12,15 @@ nodes:
       facts:
         kind: generate
         template: facts.j2
-        model: drafter   # the verifier is the judge, which may be unable to write
         when: settings.atomic
         otherwise: "[{'claim': passage, 'span': [start, start + passage | length]}]"
       sourced: {kind: retrieve, over: facts, by: claim, words: 150}
-      judged:
-        kind: map
-        over: sourced
-        blind: false
-        nodes:
-          support:
-            kind: generate
-            template: judge.j2
-            when: evidence
-            otherwise: "{'verdict': 'inconsistent', 'confidence': 0}"
-          verdict: {kind: set, value: support.verdict}
-          confidence: {kind: set, value: support.confidence}
-          citations: {kind: set, value: evidence}
+      weighed: {kind: judge, over: sourced}
+      judged:   # a fact that the evidence does not support counts as false
+        kind: decide
+        over: weighed
+        confidence: support
+        refute: "'failure' not in findings | map(attribute='kind')"
 output:
   answer: draft
   claims: checked | gather('judged')

@@ -1,58 +1,41 @@
-description: Check each claim with a blind question, and keep only what holds. The default.
+description: Test each claim against a blind answer, and keep only what holds. The default.
 extends: baseline
 settings:
   threshold: 0.3     # the confidence that a claim needs
-  sure: 0.7          # the probability that another answer needs to refute it
-  correct: true      # replace a refuted value, where the blind answer fits
+  sure: 0.7          # the conflict that refutes one
+  correct: true      # put a refuted claim right, or only remove it
   unverified: drop   # or keep, for text under review
+  fallback: false    # where evidence is given but silent, ask the model's memory
   review: false      # interrupt, so that a person decides on doubtful claims
 nodes:
-  purpose: {kind: purpose}   # a poem or an opinion has nothing to verify
-  passages: {kind: split}
+  passages: {kind: split, headings: true}
   checked:
-    kind: map
+    kind: map        # every sentence at once; a list is one passage
     over: passages
     blind: false
     nodes:
-      checks: {kind: claims}
-      answers:
-        kind: map
-        over: checks
-        sees: [question]
-        nodes:
-          reply: {kind: recall, template: recall.j2}
-      claims: {kind: compare, over: answers, threshold: "${threshold}", sure: "${sure}"}
-  second:   # a fresh answer to the query, if a question may have missed its claim
-    kind: map
-    over: "[1]"
-    sees: [query]
-    when: >-
-      query and settings.unverified == 'drop' and checked | gather('claims')
-      | selectattr('loose', 'true') | selectattr('verdict', 'eq', 'unverified') | list
-    nodes:
-      account: {kind: recall, template: account.j2, samples: 1}
-  weighed:
-    kind: corroborate
-    over: checked
-    account: second[0].account
-    threshold: ${threshold}
-    when: second
-    otherwise: checked
-  doubts: {kind: doubts, over: weighed, when: "settings.unverified == 'drop'"}
-  again:   # a fuller answer to each question that left its claim in doubt
-    kind: map
-    over: doubts
-    sees: [question]
-    nodes:
-      reply: {kind: recall, template: explain.j2}
-  decided:
-    kind: reconsider
-    over: weighed
-    answers: again
-    threshold: ${threshold}
-    sure: ${sure}
-    when: again
-    otherwise: weighed
-  reviewed: {kind: review, over: decided, when: settings.review, otherwise: decided}
-  final: {kind: splice, over: reviewed, unverified: "${unverified}", correct: "${correct}"}
+      # 1. Restate it as claims that stand alone, each with an open question.
+      stated: {kind: claims, template: claims.j2, conditions: conditions.j2}
+      # 2. Gather findings: passages if the run has evidence, or else blind answers.
+      found: {kind: retrieve, over: stated, by: statement, words: 150, optional: true}
+      answered: {kind: answer, over: found, template: recall.j2, where: evidence is none}
+      # 3. Judge each whole claim against them, and ask again where that leaves a doubt.
+      judged: {kind: judge, over: answered}
+      again:
+        kind: answer
+        over: judged
+        template: explain.j2
+        where: support < 0.5 and conflict < settings.sure and (evidence is none or settings.fallback)
+      rejudged: {kind: judge, over: again}
+      # 4. Decide. Nothing else sets a verdict.
+      decided:
+        kind: decide
+        over: rejudged
+        confidence: (0.15 + 0.85 * support) * (1 - conflict)
+        confirm: agreed and not disputed and confidence >= settings.threshold
+        refute: conflict >= settings.sure and not agreed
+      # 5. Mend the sentence, if the judge accepts the change.
+      claims: {kind: edit, over: decided, template: mend.j2, unverified: "${unverified}", correct: "${correct}"}
+  reviewed: {kind: review, over: checked, when: settings.review}
+  final: {kind: splice, over: reviewed, unverified: "${unverified}"}
 output: {answer: final.answer, claims: final.claims}

@@ -1,78 +1,124 @@
-"""A claim on its way from a plan to the result: a plain dict, to which each node adds.
+"""A claim on its way to the result: plain data, to which each step adds."""
 
-Those keys that `results.Claim` has too mean what they do there. The others:
+from abc import abstractmethod
+from collections.abc import Mapping
+from typing import Any, ClassVar, cast
 
-| Key | Written by | Meaning |
-|---|---|---|
-| `claim` | a plan | Its item or sentence; `text` in the result |
-| `item` | a plan | The list item that its question has to name |
-| `is_answer` | `claims` | The item itself is the `value`, so a correction can take its place |
-| `at` | `claims` | In prose only: `[start, end]` of the `value` in its sentence |
-| `listed` | `claims` | The value is one of many, so no other answer refutes or replaces it |
-| `loose` | `claims` | Its question may miss it, as in prose, so a second answer can confirm it |
-| `context` | `claims` | The topic, with which a faulty question is planned again |
-| `evidence` | `retrieve` | The sources that were found for its question |
-| `settled` | `claims`, `compare` | It stays unverified whatever a second answer says |
-| `close` | `compare` | A list item passed or failed narrowly, so a second answer may turn it |
-| `rival` | `compare`, `review` | The answer that refuted it; `splice` takes a correction from it |
-| `stand_ins` | `reconsider` | Checked answers, which take the place of one that is dropped |
-"""
+from typing_extensions import TypedDict
 
-import asyncio
-from collections.abc import Awaitable, Callable, Mapping
-from typing import Any
-
+from covegraph.errors import ModelError
+from covegraph.extend import Flow, Lineage, Step
+from covegraph.results import Finding, Reason, Source, Verdict, findings_of
 from covegraph.text.lists import item_spans
 from covegraph.text.words import Span
 
-Check = dict[str, Any]
+from .map import Passing, Record, records
+
 CLAIM = ("claim", "span", "value", "question")  # what every plan writes
 
 
-def new_check(part: Mapping[str, Any], claim: str, span: Span | None = None) -> Check:
+class Claim(TypedDict, total=False):
+    """Keys that `results.Claim` has too mean what they do there."""
+
+    claim: str  # its sentence or item; `text` in the result
+    span: list[int]
+    statement: str
+    value: str | None
+    item: str  # the list item that it is about
+    whole: bool  # no statement covered these words, so it is the whole sentence
+    question: str | None
+    questions: list[str]  # where one would not cover it
+    context: str  # what a new question needs to name its subject
+    findings: list[Finding]
+    evidence: list[Source] | None  # from `retrieve`; null if the run has none
+    support: float  # this and the next three are from `judge`
+    conflict: float
+    agreed: bool
+    disputed: bool
+    verdict: Verdict  # this and the next five are from `decide`
+    confidence: float | None
+    reason: Reason | None
+    answer: str | None
+    citations: list[Source]
+    note: str | None
+    correction: str | None  # this and the next are from `edit`
+    mended: str | None  # its whole passage, as it is to read
+
+
+def new_check(part: Mapping[str, Any], claim: str, span: Span | None = None) -> Record:
     """`part` holds a `passage` and its `start`. `span` is within it, and all of it by default."""
     start, end = span or (0, len(part["passage"]))
     offset = part["start"]
     return {"claim": claim, "span": [offset + start, offset + end], "value": None, "question": None}
 
 
-def item_checks(part: Mapping[str, Any]) -> list[Check]:
+def item_checks(part: Mapping[str, Any]) -> list[Record]:
     """One check, with no question yet, for each item of a list."""
     passage = part["passage"]
     spans = item_spans(passage) or [(0, len(passage))]
     return [new_check(part, passage[a:b], (a, b)) | {"item": passage[a:b]} for a, b in spans]
 
 
-def clause_of(claim: Check, part: Mapping[str, Any]) -> str:
-    """The claim's own words in its passage."""
-    start, end = (at - part["start"] for at in claim["span"])
-    return str(part["passage"][start:end])
+def fields(claim: Claim) -> Record:
+    """As variables for an expression, in which a field that the claim lacks is null."""
+    return dict.fromkeys(Claim.__annotations__) | dict(claim)
 
 
-def in_prose(claim: Check) -> bool:
-    return "at" in claim
+def gained(claim: Claim, *findings: Finding) -> Claim:
+    return claim | {"findings": [*claim.get("findings", []), *findings]}
 
 
-def answer_was_lost(claim: Check) -> bool:
-    """Whether its call failed. A branch that fails leaves a note, and a sound plan leaves none."""
-    return bool(claim["question"] and claim.get("note"))
+def failure(step: Step, error: ModelError) -> Finding:
+    step.problem(str(error))
+    return Finding(kind="failure", text=str(error))
 
 
-def is_open(claim: Check) -> bool:
-    """Whether a second answer could still confirm it."""
-    in_doubt = claim["verdict"] == "unverified" and not claim.get("settled")
-    return in_doubt and bool(claim.get("loose") or claim.get("is_answer"))
+def stays(claim: Claim, unverified: str) -> bool:
+    is_doubtful = claim["verdict"] not in ("consistent", "inconsistent")
+    return claim["verdict"] == "consistent" or (is_doubtful and unverified == "keep")
 
 
-def claims_in(passages: list[dict[str, Any]]) -> list[Check]:
-    """A passage whose branch failed has none."""
-    return [claim for part in passages for claim in part["claims"] or []]
+def require(flow: Flow, claims: Lineage, key: str, field: str, writer: str) -> None:
+    if field not in claims.fields and not claims.broken:
+        flow.problem(key, f"these records have no '{field}'. Name a node that follows {writer}.")
 
 
-async def with_claims(
-    passages: list[dict[str, Any]], revised: Callable[[Check, dict[str, Any]], Awaitable[Check]]
-) -> list[dict[str, Any]]:
-    """The passages, with each claim revised."""
-    pending = [revised(claim, part) for part in passages for claim in part["claims"] or []]
-    done = iter(await asyncio.gather(*pending))
-    return [p | {"claims": p["claims"] and [next(done) for _ in p["claims"]]} for p in passages]
+class ClaimStep(Passing):
+    """A kind that takes claims, and gives every one of them back."""
+
+    needs: ClassVar[tuple[str, str] | None] = None  # a field, and the kind that writes it
+    adds: ClassVar[tuple[str, ...]] = ()
+
+    def check(self, flow: Flow) -> Lineage:
+        claims = flow.expression(self.over, "over")
+        if self.needs:
+            require(flow, claims, "over", *self.needs)
+        elif "claim" not in claims.fields:
+            require(flow, claims, "over", "statement", "a 'claims' node")
+        flow.variable("query")
+        made = flow.derived(claims, *self.reads(flow, claims))
+        return claims.plus(dict.fromkeys(["statement", "findings", *self.adds], made))
+
+    def reads(self, flow: Flow, claims: Lineage) -> list[Lineage]:
+        """Declares what the kind reads beside its claims."""
+        return []
+
+    def claims(self, step: Step) -> list[Claim]:
+        """Those of a plan or of a user's own node are completed here."""
+
+        def completed(record: Record) -> Claim:
+            text = str(record.get("claim") or "")
+            if step.pack.unit == "items":  # an item says nothing without its query
+                text = f"{step.variables['query']} {text}".strip()
+            statement = str(record.get("statement") or text)
+            return cast(Claim, record | {"statement": statement, "findings": findings_of(record)})
+
+        return list(map(completed, records(step, self.over)))
+
+    async def run(self, step: Step) -> list[Claim] | None:
+        if step.evaluate(self.over) is None:
+            return None  # which is not "nothing to check"
+        return await self.revise(step, self.claims(step))
+
+    @abstractmethod
+    async def revise(self, step: Step, claims: list[Claim]) -> list[Claim]: ...

@@ -1,166 +1,182 @@
 import asyncio
+import math
 import re
 
 from covegraph.errors import InputError, ModelError
-from covegraph.extend import Flow, Lineage, Node, Reply, Step, TemplateName, node_kind
-from covegraph.text.assertions import asserted_spans, listed_with
-from covegraph.text.clauses import clause_spans
-from covegraph.text.markup import without_emphasis
-from covegraph.text.names import name_spans
-from covegraph.text.questions import questions_in
-from covegraph.text.subjects import has_pronoun, subject_of, topic_of
-from covegraph.text.values import kind, mentions
-from covegraph.text.words import Span, overlap
-
-from .claim_record import CLAIM, Check, item_checks, new_check
-from .one_word import chance_of
-from .screening import REPLAN, REPLAN_GIVEN, screen
-
-_NO_SENTENCE = dict.fromkeys(["value", "kind", "blanked", "context"], "")
-_SLOT = re.compile(r"\bX\b")
-_FROM_QUERY = 0.5  # the share of a list's test value that has to be in the query
-_SUBJECTIVE = re.compile(
-    r"\b(I|my|you|your|should|depends|subjective|opinion|prefer\w*|personal\w*|taste|good|better"
-    r"|best|great|bad|worse|worst|fun|nice|lovely|beautiful|wonderful|enjoy\w*|worth|both)\b",
-    re.IGNORECASE,
+from covegraph.extend import (
+    Expression,
+    Flow,
+    Lineage,
+    Node,
+    Step,
+    TemplateName,
+    Unreadable,
+    node_kind,
+    parsers,
 )
+from covegraph.text import coverage
+from covegraph.text.lists import item_spans, remark_spans
+from covegraph.text.markup import reading
+from covegraph.text.words import Span, mentions, stems, vocabulary, words
+
+from .claim_record import CLAIM, Claim, failure, require
+from .map import Record, records
+
+SLOT = "___"  # stands for any item of a list
+_GIVEN = ("sentence", "context")
+_CONTEXT_CHARS = 300
+_SURE_OF_NOTHING = 0.7  # the probability that "this states no fact" needs. In doubt, it is checked
+_REQUEST = " ".join(vocabulary("name list give tell me please some few several example kind type"))
 
 
 @node_kind("claims")
 class Claims(Node):
-    """Plan claims that name the `value` which their question withholds.
+    """Turn the passage into statements that stand alone, each with an open question.
 
-    Code finds the items or values, so none is skipped or made up, and the model words questions.
+    A statement that strays from its sentence is discarded. If the others leave a word out, the
+    whole sentence is a claim too. With no `template` and no `over`, it is the only one.
     """
 
-    template: TemplateName = "claims.j2"
-    """For a list, it is asked once for `question about X? | value`, or for a question that the
-    items answer. For prose, it is asked for a question on each `value` of the sentence."""
-    factual: TemplateName = "factual.j2"
-    """Labels a sentence as `fact`, `instruction`, `opinion`, `code` or `chat`."""
+    template: TemplateName | None = None
+    """Restates a `sentence`, given its `context`. Its parser gives records as for `over`."""
+    conditions: TemplateName | None = None
+    """For a list or a short answer: restates the `query` as what must hold of an item, `___`."""
+    over: Expression | None = None
+    """Records of a `statement`, and any `question` and `value`, from a node of your own."""
     model: str | None = None
     """`drafter`, `verifier`, or a model's name such as `tgi:URL`."""
 
     def check(self, flow: Flow) -> Lineage:
         passage = flow.variable("passage")
-        for name in {"query", "start"} | {"before", "purpose"} & set(flow.scope):
+        for name in {"query", "start"} | {"before", "header"} & set(flow.scope):
             flow.variable(name)
-        source = flow.template(self.template, given=dict.fromkeys(_NO_SENTENCE, passage))
-        flow.template(self.factual, "factual")
-        flow.template(REPLAN, given=dict.fromkeys(REPLAN_GIVEN, passage))
-        return flow.derived(source, passage, fields=CLAIM).plus({"question": Lineage()})
+        sources = [passage]
+        if self.over:
+            sources.append(flow.expression(self.over, "over"))
+            require(flow, sources[-1], "over", "statement", "one that writes it")
+        if self.template:
+            sources.append(flow.template(self.template, given=dict.fromkeys(_GIVEN, passage)))
+        if self.conditions and flow.pack.unit == "items":
+            sources.append(flow.template(self.conditions, "conditions"))
+        fields = [*CLAIM, "statement", "findings", "item", "context", "questions"]
+        return flow.derived(*sources, fields=fields)
 
-    async def run(self, step: Step) -> list[Check]:
-        if step.variables.get("purpose") == "fiction":
-            return []
-        plan = self._for_items if step.pack.unit == "items" else self._for_sentence
-        return await screen(step, await plan(step), self.model)
-
-    async def _for_items(self, step: Step) -> list[Check]:
-        checks, query = item_checks(step.variables), step.variables["query"]
-        if not query:
+    async def run(self, step: Step) -> list[Claim]:
+        passage = step.variables["passage"]
+        if step.pack.unit != "items":
+            said = reading(passage, step.variables.get("header", ""))
+            return await self._of_sentence(step, (0, len(passage)), said)
+        if not step.variables["query"]:
             raise InputError(
                 f"Pack '{step.pack.name}' tests each item against the query. Give one, "
                 "or choose the 'longform' pack."
             )
-        reply = await self._ask(step, _NO_SENTENCE)
-        if isinstance(reply, str):
-            return [check | {"note": reply, "settled": True} for check in checks]
-        test = without_emphasis(reply.text).strip()
-        question, _, value = (part.strip() for part in test.partition("|"))
-        value = value.partition("\n")[0]
-        has_slot = bool(_SLOT.search(question)) and not _SLOT.search(query)
-        is_test = has_slot and overlap(value, query) >= _FROM_QUERY
-        around = _SLOT.split(question.rpartition("\n")[2])  # less any opening remark
-        for_items = query if has_slot else next(iter(questions_in(question)), query)
+        remarks = (
+            self._of_sentence(step, span, reading(item + passage[slice(*span)]))
+            for span, item in remark_spans(passage)
+        )
+        groups = await asyncio.gather(self._of_items(step), *remarks)
+        return sorted((claim for group in groups for claim in group), key=lambda c: c["span"])
 
-        def planned(check: Check) -> Check:
-            item = check["item"]
-            # "Where does the Oman wolf live?" would give its own answer away.
-            if is_test and not mentions(item, value):
-                loose = kind(value) == "phrase"
-                return check | {"question": item.join(around), "value": value, "loose": loose}
-            as_answer = {"value": item, "item": None, "is_answer": True, "listed": has_slot}
-            return check | as_answer | {"question": for_items}
-
-        # "The best novels by Dickens" still have to be his.
-        is_free_choice = not is_test and not any(start for start, _ in name_spans(query))
-        if is_free_choice and step.variables.get("purpose") == "opinion":
-            return []
-        return list(map(planned, checks))
-
-    async def _for_sentence(self, step: Step) -> list[Check]:
-        sentence, query = step.variables["passage"], step.variables["query"]
-        spans = asserted_spans(sentence, query)
-        if step.variables.get("purpose") == "opinion":  # its names and figures are still facts
-            spans = [span for span in spans if kind(sentence[slice(*span)]) != "phrase"]
-        if not spans or not await self._states_facts(step, [sentence[a:b] for a, b in spans]):
-            return []
-        context = _context(sentence, query, step.variables.get("before", ""))
-        # The items of "A, B and C" share one question.
-        lists = listed_with(sentence, spans)
-        asked = {span: _given(sentence, span, context) for span in lists}
-        replies = await asyncio.gather(*(self._ask(step, given) for given in asked.values()))
-        reply_for = dict(zip(asked, replies, strict=True))
-        checks = []
-        for span, whole, (start, end) in zip(
-            spans, lists, clause_spans(sentence, spans), strict=True
-        ):
-            start = end - len(sentence[start:end].lstrip(" ,;:\n"))
-            check = new_check(step.variables, sentence, (start, end)) | {
-                "value": sentence[slice(*span)],
-                "at": list(span),
-                "loose": True,
-                "listed": whole != span,
-                "context": context,
-            }
-            if isinstance(reply := reply_for[whole], str):
-                checks.append(check | {"note": reply, "settled": True})
-            else:
-                checks.append(check | {"question": _question(reply, sentence, span)})
-        return checks
-
-    async def _states_facts(self, step: Step, values: list[str]) -> bool:
-        """Only the model's word lets a sentence through unchecked, and never one with a date."""
-        if any(kind(value) == "date" for value in values):
-            return True
-        # Models call a falsehood an opinion, so that label needs the wording of one.
-        is_opinion = _SUBJECTIVE.search(step.variables["passage"]) and len(values) == 1
-        no_fact = ["instruction", "code", "chat", *["opinion"] * bool(is_opinion)]
+    async def _of_sentence(self, step: Step, span: Span, said: str) -> list[Claim]:
+        text, offset = step.variables["passage"][slice(*span)], step.variables["start"] + span[0]
+        parts = step.variables["query"], step.variables.get("before", "")
+        context = " ".join(" ".join(part.split())[:_CONTEXT_CHARS] for part in parts if part)
+        base = Claim(claim=text, context=context, findings=[])
         try:
-            return await chance_of(step, self.factual, no_fact, self.model) <= 0.5
-        except ModelError:
-            return True
-
-    async def _ask(self, step: Step, given: dict[str, str]) -> Reply | str:
-        """The reply, or else why there is none."""
-        try:
-            reply = await step.ask(self.template, given, model=self.model)
+            given = {"sentence": said, "context": context}
+            offered = await self._offered(step, self.template, given) if stems(said) else []
         except ModelError as error:
-            failure = str(error)
-        else:
-            if reply.finish != "length":
-                return reply
-            failure = f"The reply to {self.template} was cut off. Raise its max_tokens."
-        step.problem(failure)
-        return failure
+            offered, base["findings"] = None, [failure(step, error)]
+        if offered == []:
+            return []
+        stated = coverage.stated_words(text, said)
+        claims = _covering(offered or [], said, context, {word.stem for word in stated})
+        spans = coverage.tile(text, stated, [own for _, own in claims])
+        return [
+            base | claim | {"span": [offset + start, offset + end]}
+            for (claim, _), (start, end) in zip(claims, spans, strict=True)
+        ]
+
+    async def _of_items(self, step: Step) -> list[Claim]:
+        passage, query, offset = (step.variables[name] for name in ("passage", "query", "start"))
+        base = Claim(context="", findings=[])
+        try:
+            offered = await self._offered(step, self.conditions, {}) or []
+        except ModelError as error:
+            offered, base["findings"] = [], [failure(step, error)]
+        tests = [_claim(each) for each in offered if SLOT in each["statement"]]
+        tests = [test for test in tests if not re.search(r"\d|[A-Z]", _added(test, query))]
+        if not mentions(" ".join([_REQUEST, *(test["statement"] for test in tests)]), query):
+            whole = Claim(statement=f"{query} {SLOT}", value=SLOT, question=query)
+            tests = [*(test for test in tests if SLOT in (test["question"] or "")), whole]
+        claims = []
+        for start, end in item_spans(passage) or [(0, len(passage))]:
+            item = passage[start:end]
+            for test in tests:
+                question = test["question"] or query
+                claim = Claim(
+                    claim=item,
+                    item=item,
+                    span=[offset + start, offset + end],
+                    statement=test["statement"].replace(SLOT, item),
+                    question=question.replace(SLOT, item),
+                    value=test["value"] if SLOT in question else item,
+                )
+                claims.append(base | claim)
+        return claims
+
+    async def _offered(
+        self, step: Step, template: str | None, given: Record
+    ) -> list[Record] | None:
+        """The statements on offer. There are none if it states no fact, and None if in doubt."""
+        if self.over or not template:
+            found = records(step, self.over) if self.over else []
+            return [each for each in found if isinstance(each.get("statement"), str)] or None
+        reply = await step.ask(template, given, model=self.model, logprobs=True)
+        parser = parsers()[step.pack.template(template).parser or "text"]
+        try:
+            parsed = parser.parse(reply, step.variables)
+        except Unreadable:
+            return None
+        if parsed == []:
+            first = next((token for token in reply.tokens if token.text.strip()), None)
+            return [] if not first or math.exp(first.logprob) >= _SURE_OF_NOTHING else None
+        listed = parsed if isinstance(parsed, list) else [parsed]
+        found = [each if isinstance(each, dict) else {"statement": each} for each in listed]
+        return [each for each in found if isinstance(each.get("statement"), str)] or None
 
 
-def _question(reply: Reply, sentence: str, span: Span) -> str | None:
-    """A small planner often asks when a thing happened, though the blank is where."""
-    question = next(iter(questions_in(reply.text)), None)
-    is_place = kind(sentence[slice(*span)]) == "name" and sentence[: span[0]].endswith(" in ")
-    return re.sub(r"^When\b", "Where", question) if question and is_place else question
+def _added(test: Claim, query: str) -> str:
+    return " ".join(
+        coverage.added_words(test["statement"][1:], query, test["statement"].split()[0])
+    )
 
 
-def _given(sentence: str, span: Span, context: str) -> dict[str, str]:
-    start, end = span
-    value, blanked = sentence[start:end], f"{sentence[:start]}___{sentence[end:]}"
-    return {"value": value, "kind": kind(value), "blanked": blanked, "context": context}
+def _covering(
+    offered: list[Record], said: str, context: str, stated: set[str]
+) -> list[tuple[Claim, set[str]]]:
+    """Claims that together hold every stated word, each with the stems that it answers for."""
+    claims = {each["statement"]: _claim(each) for each in offered}.values()
+    asked = list(dict.fromkeys(claim["question"] for claim in claims if claim["question"]))
+    kept = [c for c in claims if coverage.is_faithful(c["statement"], said, context)]
+    kept = [c for c in kept if not stated or stated & set(stems(c["statement"]))]
+    if not kept or stated - {stem for claim in kept for stem in stems(claim["statement"])}:
+        # A word of its own may stand in for the one that is missing.
+        kept = [c for c in kept if not coverage.added_words(c["statement"], said, context)]
+        left = stated - {stem for claim in kept for stem in stems(claim["statement"])}
+        missing = [word for word in words(said) if word.stem in left]
+        value = said[missing[0].start : missing[-1].end] if kept and missing else None
+        whole = Claim(statement=said, whole=True, value=value, question=None, questions=asked)
+        return [*((c, set(stems(c["statement"]))) for c in kept), (whole, left)]
+    return [(claim, set(stems(claim["statement"]))) for claim in kept]
 
 
-def _context(sentence: str, query: str, before: str) -> str:
-    """The query's topic, and the earlier sentence if a question needs it to name its subject."""
-    named_by_query = overlap(subject_of(before) or "", query) > 0
-    needs_before = not named_by_query and (not query or has_pronoun(sentence))
-    return ". ".join(filter(None, [topic_of(query), before if needs_before else ""]))
+def _claim(offered: Record) -> Claim:
+    """Its `value` is what the question withholds, whatever the model says that it is."""
+    statement, question = offered["statement"].strip(), str(offered.get("question") or "")
+    value = str(offered.get("value") or "")
+    if not value or value not in statement or mentions(question, value):
+        hidden = [word for word in words(statement) if word.stem not in stems(question)]
+        value = statement[hidden[0].start : hidden[-1].end] if hidden and question else ""
+    return Claim(statement=statement, question=question or None, value=value or None)

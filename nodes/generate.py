@@ -1,6 +1,7 @@
+import re
 from typing import Any
 
-from pydantic import NonNegativeFloat, PositiveInt
+from pydantic import Field, NonNegativeFloat, PositiveInt
 
 from covegraph.errors import ModelError
 from covegraph.extend import (
@@ -16,7 +17,7 @@ from covegraph.extend import (
     parsers,
 )
 
-from .screening import REPLAN, REPLAN_GIVEN, screen
+from .screening import check_screening, screen_plan
 
 
 @node_kind("generate")
@@ -27,6 +28,10 @@ class Generate(Node):
     """A template of the pack."""
     parse: str | None = None
     """The parser for the reply. By default the one that the template sets, or `text`."""
+    pattern: re.Pattern[str] | None = None
+    """For `parse: regex`. Its named groups are the fields of the records."""
+    fields: list[str] = Field(default=[])
+    """For `parse: json`: the keys of the records, for later nodes to read."""
     model: str | None = None
     """`drafter`, `verifier`, or a model's name such as `tgi:URL`."""
     max_tokens: PositiveInt | None = None
@@ -40,14 +45,22 @@ class Generate(Node):
     screen: bool = True
     """Whether a plan's questions must withhold the facts that they test."""
 
+    @property
+    def _options(self) -> dict[str, str]:
+        return {"pattern": self.pattern.pattern} if self.pattern else {}
+
     def check(self, flow: Flow) -> Lineage:
         flow.expression(self.sample, "sample")
-        source = flow.template(self.template, parse=self.parse)
         parser = flow.parser(self.template, self.parse)
+        if parser and ("pattern" in parser.reads) != bool(self.pattern):
+            flow.problem("pattern", "'pattern' and 'parse: regex' go together. Give both.")
+            return Lineage(broken=True)
+        source = flow.template(self.template, parse=self.parse, options=self._options)
         if not (parser and parser.plans):
-            return source
+            named = [*self.fields, *(self.pattern.groupindex if self.pattern else ())]
+            return source.plus(dict.fromkeys(named, flow.derived(source)))
         if self.screen:
-            flow.template(REPLAN, given=dict.fromkeys(REPLAN_GIVEN, source))
+            check_screening(flow, source)
         flow.variable("start")
         claims = flow.derived(source, flow.variable("passage"), fields=parser.fields)
         return claims.plus({"question": Lineage()})
@@ -57,7 +70,7 @@ class Generate(Node):
         try:
             reply = await self._ask(step)
             try:
-                value = parser.parse(reply, step.variables)
+                value = parser.parse(reply, step.variables | self._options)
             except Unreadable as error:
                 raise ModelError(f"The model's reply to {self.template} is not {error}.") from None
         except ModelError as error:
@@ -68,8 +81,12 @@ class Generate(Node):
             passage, start = step.variables["passage"], step.variables["start"]
             span = [start, start + len(passage)]
             lost = dict.fromkeys(["value", "question", "answer"])
-            return [{"claim": passage, "span": span, "note": str(error), **lost}]
-        return await screen(step, value, self.model) if parser.plans and self.screen else value
+            return [
+                {"claim": passage, "span": span, "note": str(error), "reason": "failed", **lost}
+            ]
+        if parser.plans and self.screen:
+            return await screen_plan(step, value, self.model)
+        return value
 
     async def _ask(self, step: Step) -> Reply:
         reply = await step.ask(

@@ -46,7 +46,7 @@ class Join(Node):
     def _put_back(self, step: Step, items: list[Record]) -> str:
         text = str(step.evaluate(self.into) or "")
         by = items[0]["by"] if items else default_unit(step)
-        spans = passage_spans(text, by)
+        spans = passage_spans(text, by, bool(items and items[0]["headings"]))
         old = dict(enumerate(text[start:end] for start, end in spans))
         if any(old.get(item["index"]) != item["passage"] for item in items):
             raise InputError(

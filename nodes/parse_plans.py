@@ -5,16 +5,16 @@ import re
 from covegraph.extend import Reply, Unreadable, parser
 from covegraph.text.lists import is_list
 from covegraph.text.questions import questions_in, split_at_question
-from covegraph.text.values import mentions
-from covegraph.text.words import fold
+from covegraph.text.words import fold, mentions
 
-from .claim_record import CLAIM, Check, item_checks, new_check
+from .claim_record import CLAIM, item_checks, new_check
+from .map import Record
 from .parse_replies import NOTHING, Variables, numbered, whole_lines
 
 PASSAGE = ("passage", "start")
 
 
-def _pair(reply: Reply, variables: Variables) -> list[Check]:
+def _pair(reply: Reply, variables: Variables) -> list[Record]:
     lines = [re.sub(r"^([-*•]|\d+[.)])\s+", "", line) for line in whole_lines(reply)]
     checks = {}
     for fact, question, rest in filter(None, map(split_at_question, lines)):
@@ -25,7 +25,7 @@ def _pair(reply: Reply, variables: Variables) -> list[Check]:
     return list(checks.values())
 
 
-def _assign(asked: list[Check], variables: Variables) -> list[Check]:
+def _assign(asked: list[Record], variables: Variables) -> list[Record]:
     """Gives each item the question that names it, or else the one in its position."""
     checks = item_checks(variables)
     names = [check["item"] for check in checks]
@@ -40,7 +40,7 @@ def _assign(asked: list[Check], variables: Variables) -> list[Check]:
 
 
 @parser("checks", reads=PASSAGE, fields=CLAIM, plans=True)
-def checks(reply: Reply, variables: Variables) -> list[Check]:
+def checks(reply: Reply, variables: Variables) -> list[Record]:
     """One `fact, question?` on each line, or `None` for a passage with no facts."""
     has_facts = any(split_at_question(line, needs_fact=True) for line in whole_lines(reply))
     if not has_facts and is_list(variables["passage"]) and not NOTHING.fullmatch(reply.text):
@@ -49,7 +49,7 @@ def checks(reply: Reply, variables: Variables) -> list[Check]:
 
 
 @parser("questions", reads=PASSAGE, fields=CLAIM, plans=True)
-def questions(reply: Reply, variables: Variables) -> list[Check]:
+def questions(reply: Reply, variables: Variables) -> list[Record]:
     """Questions about a list's items, separated by commas or lines."""
     if not (asked := questions_in(reply.text)):
         raise Unreadable("questions that end in '?'")
@@ -57,13 +57,13 @@ def questions(reply: Reply, variables: Variables) -> list[Check]:
 
 
 @parser("answered_checks", reads=PASSAGE, fields=(*CLAIM, "answer"), plans=True)
-def answered_checks(reply: Reply, variables: Variables) -> list[Check]:
+def answered_checks(reply: Reply, variables: Variables) -> list[Record]:
     """One `fact, question? answer` on each line."""
     return _pair(reply, variables)
 
 
 @parser("answered_questions", reads=PASSAGE, fields=(*CLAIM, "answer"), plans=True)
-def answered_questions(reply: Reply, variables: Variables) -> list[Check]:
+def answered_questions(reply: Reply, variables: Variables) -> list[Record]:
     """One `question? answer` on each line, about a list's items."""
     asked = [{key: c[key] for key in ("question", "answer")} for c in _pair(reply, variables)]
     if not asked:
@@ -72,7 +72,7 @@ def answered_questions(reply: Reply, variables: Variables) -> list[Check]:
 
 
 @parser("answers_to_checks", reads=("checks",), fields=(*CLAIM, "answer"))
-def answers_to_checks(reply: Reply, variables: Variables) -> list[Check]:
+def answers_to_checks(reply: Reply, variables: Variables) -> list[Record]:
     """Numbered answers, each added to the check of its number."""
     answers = iter(numbered(reply, variables))
     return [check | {"answer": next(answers, None)} for check in variables["checks"]]

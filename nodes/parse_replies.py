@@ -28,6 +28,14 @@ def whole_lines(reply: Reply) -> list[str]:
     ]
 
 
+def whole_part(reply: Reply) -> str:
+    """A cut-off reply up to its last full stop, or else up to its last comma."""
+    if reply.finish != "length":
+        return reply.text
+    whole = _WHOLE_SENTENCES.match(reply.text.lstrip())
+    return whole[0] if whole else reply.text.rpartition(", ")[0]
+
+
 @parser("text")
 def text(reply: Reply, _: Variables) -> str:
     """The reply as it is."""

@@ -1,14 +1,15 @@
 import asyncio
 from functools import lru_cache
+from itertools import zip_longest
 from typing import TYPE_CHECKING
 
 from pydantic import PositiveInt
 
 from covegraph.errors import InputError
-from covegraph.extend import Expression, Flow, Lineage, Node, Step, node_kind
-from covegraph.results import Source
+from covegraph.extend import Flow, Lineage, Step, node_kind
+from covegraph.results import Finding, Source, findings_of
 
-from .map import Record, records
+from .map import Passing, Record, records
 
 if TYPE_CHECKING:
     from langchain_core.documents import Document
@@ -18,35 +19,45 @@ if TYPE_CHECKING:
 
 
 @node_kind("retrieve")
-class Retrieve(Node):
+class Retrieve(Passing):
     """Give each item its `evidence`: passages found by one of its fields, and nothing else."""
 
-    over: Expression
-    """A list."""
     by: str = "question"
     """The field to search with."""
     words: PositiveInt = 450
     """How much evidence an item gets at most. The best passage is given whatever its size."""
     fallback: bool = False
     """Whether later nodes can do without evidence. If not, having none at all is an error."""
+    optional: bool = False
+    """The same, for a graph that is meant to run without. `cove eval` then gives it none."""
 
     def check(self, flow: Flow) -> Lineage:
+        if not self.optional:
+            flow.needs("evidence")
         item = flow.expression(self.over, "over")
-        return item.plus({"evidence": flow.derived(item.of(self.by), flow.variable("documents"))})
+        evidence = flow.derived(item.of(self.by), flow.variable("documents"))
+        return item.plus({"evidence": evidence, "findings": flow.derived(evidence, item)})
 
-    async def run(self, step: Step) -> list[Record]:
+    async def run(self, step: Step) -> list[Record] | None:
         documents = tuple((d["source"], d["text"]) for d in step.variables["documents"])
         retrievers: list[BaseRetriever] = [_index(documents)] if documents else []
         retrievers += [step.resources.retriever] if step.resources.retriever else []
-        if not retrievers and not self.fallback:
+        if not (retrievers or self.fallback or self.optional):
             raise InputError("This graph checks against evidence. Give some with --evidence.")
 
         async def with_evidence(item: Record) -> Record:
+            if not retrievers:
+                return item | {"evidence": None}
             query = item.get(self.by) or ""
             usable = [r for r in retrievers if query or getattr(r, "reads_whole", False)]
             found = [await retriever.ainvoke(query, step.config) for retriever in usable]
-            return item | {"evidence": self._fitting([d for some in found for d in some])}
+            # Each retriever's best comes before any one's second best.
+            evidence = self._fitting([d for rank in zip_longest(*found) for d in rank if d])
+            passages = [Finding(kind="passage", **source) for source in evidence]
+            return item | {"evidence": evidence, "findings": [*findings_of(item), *passages]}
 
+        if step.evaluate(self.over) is None:
+            return None
         return list(await asyncio.gather(*map(with_evidence, records(step, self.over))))
 
     def _fitting(self, documents: "list[Document]") -> list[Source]:

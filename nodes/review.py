@@ -1,12 +1,12 @@
 from typing import Any
 
 from covegraph.errors import InputError
-from covegraph.extend import Expression, Flow, Lineage, Node, Step, node_kind
+from covegraph.extend import Step, node_kind
 
-from .claim_record import claims_in
 from .map import Record, records
+from .splice import OverPassages
 
-_SHOWN = ("value", "question", "answer", "verdict", "confidence", "note", "citations")
+_SHOWN = ("statement", "value", "question", "answer", "verdict", "confidence", "note", "citations")
 _HOW = (
     "Resume with a list of one decision for each claim: 'keep', 'drop', "
     "{'value': 'the right value'}, or None to leave its verdict."
@@ -14,14 +14,8 @@ _HOW = (
 
 
 @node_kind("review")
-class Review(Node):
+class Review(OverPassages):
     """Interrupt the run, so that a person decides on the claims that were not confirmed."""
-
-    over: Expression
-    """The passages from `split`, each with the `claims` that `compare` wrote."""
-
-    def check(self, flow: Flow) -> Lineage:
-        return flow.expression(self.over, "over")
 
     async def run(self, step: Step) -> list[Record]:
         if not step.config.get("configurable", {}).get("__pregel_checkpointer"):
@@ -30,13 +24,15 @@ class Review(Node):
                 "Pass one to covegraph.load(), or turn the review off."
             )
         passages = records(step, self.over)
-        doubtful = list(filter(_doubtful, claims_in(passages)))
+        doubtful = [c for part in passages for c in part[self.field] or [] if _doubtful(c)]
         changes = iter(_ask(doubtful) if doubtful else [])
 
-        def reviewed(claims: list[Record] | None) -> list[Record] | None:
-            return claims and [c | next(changes) if _doubtful(c) else c for c in claims]
+        def reviewed(claims: list[Record]) -> list[Record]:
+            made = [next(changes) if _doubtful(claim) else {} for claim in claims]
+            stale = {"mended": None} if any(made) else {}  # it was for the old verdicts
+            return [claim | change | stale for claim, change in zip(claims, made, strict=True)]
 
-        return [part | {"claims": reviewed(part["claims"])} for part in passages]
+        return [p | {self.field: p[self.field] and reviewed(p[self.field])} for p in passages]
 
 
 def _doubtful(claim: Record) -> bool:
@@ -47,7 +43,7 @@ def _ask(claims: list[Record]) -> list[Record]:
     """What the person changes in each claim."""
     from langgraph.types import interrupt  # here, to keep `cove lint` quick
 
-    shown = [{"text": c["claim"], **{name: c.get(name) for name in _SHOWN}} for c in claims]
+    shown = [{"text": c.get("claim"), **{name: c.get(name) for name in _SHOWN}} for c in claims]
     message = _HOW
     # A thread remembers its resume values, so raising on a bad one would end the thread for good.
     while True:
@@ -64,9 +60,9 @@ def _change(decision: Any) -> Record | None:
         case None:
             return {}
         case "keep":
-            return {"verdict": "consistent", "note": "Confirmed in review."}
+            return {"verdict": "consistent", "note": "Confirmed in review.", "correction": None}
         case "drop":
-            return {"verdict": "inconsistent", "note": "Rejected in review.", "rival": None}
+            return {"verdict": "inconsistent", "note": "Rejected in review.", "correction": None}
         case {"value": str(value)}:
-            return {"verdict": "inconsistent", "note": "Corrected in review.", "rival": value}
+            return {"verdict": "inconsistent", "note": "Corrected in review.", "correction": value}
     return None

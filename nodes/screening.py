@@ -3,58 +3,87 @@
 import asyncio
 import re
 from collections.abc import Iterator
+from typing import cast
 
 from covegraph.errors import ModelError
-from covegraph.extend import Step
-from covegraph.text.questions import asks_when, is_closed, lacks_subject, questions_in
+from covegraph.extend import Flow, Lineage, Step, node_kind
+from covegraph.text.questions import is_closed, lacks_subject, options_of, questions_in
 from covegraph.text.sentences import sentence_spans
-from covegraph.text.values import kind, mentions
-from covegraph.text.words import fold
+from covegraph.text.words import fold, mentions
 
-from .claim_record import Check, in_prose
+from .claim_record import Claim, ClaimStep, failure, gained
+from .map import Record
 
 REPLAN = "replan.j2"
-REPLAN_GIVEN = ("claim", "value", "context")
-_YEAR = re.compile(r"\b\d{4}\b")  # most of what a full date asserts
+_REPLAN_GIVEN = ("claim", "value", "context")
 _QUOTE_WORDS = 3  # a question may hold a shorter sentence, such as a name
 
 
-async def screen(step: Step, checks: list[Check], model: str | None) -> list[Check]:
+@node_kind("screen")
+class Screen(ClaimStep):
+    """Release each claim's `question` to blind branches. A faulty one is planned once more."""
+
+    model: str | None = None
+    """`drafter`, `verifier`, or a model's name such as `tgi:URL`."""
+
+    def check(self, flow: Flow) -> Lineage:
+        claims = super().check(flow)
+        check_screening(flow, claims)
+        return claims.plus({"question": Lineage()})
+
+    async def revise(self, step: Step, claims: list[Claim]) -> list[Claim]:
+        return await screen(step, claims, self.model)
+
+
+def check_screening(flow: Flow, source: Lineage) -> None:
+    flow.variable("passage")
+    flow.template(REPLAN, "kind", dict.fromkeys(_REPLAN_GIVEN, flow.derived(source)))
+
+
+async def screen_plan(step: Step, checks: list[Record], model: str | None) -> list[Record]:
+    return cast(list[Record], await screen(step, cast(list[Claim], checks), model))
+
+
+async def screen(step: Step, claims: list[Claim], model: str | None) -> list[Claim]:
     """A faulty question is planned once more, and then withdrawn."""
     passage = step.variables["passage"]
     sentences = [passage[start:end] for start, end in sentence_spans(passage)]
     quotes = {fold(each) for each in sentences if len(each.split()) >= _QUOTE_WORDS}
     sizes = {len(quote) for quote in quotes}
 
-    def fault(check: Check) -> str | None:
-        question, value, item = check["question"], check.get("value"), check.get("item")
-        if not question:
+    def fault(claim: Claim, question: str | None) -> str | None:
+        value, item = claim.get("value"), claim.get("item")
+        if not isinstance(question, str) or not question:
             return "The plan has no question for it."
-        # A question about a list's item has to name that item.
-        rest = re.sub(re.escape(item), " ", question, flags=re.IGNORECASE) if item else question
-        if item and len(checks) > 1 and rest == question and not mentions(question, item):
-            return "Its question did not name the item."
-        if value and any(mentions(rest, part) for part in [value, *_YEAR.findall(value)]):
+        if options_of(question):  # it names both, and favours neither
+            return None
+        if mentions(question, value or claim.get("statement") or ""):
             return "Its question gave the answer away."
+        rest = re.sub(re.escape(item), " ", question, flags=re.IGNORECASE) if item else question
+        if item and item != value and len(claims) > 1 and not mentions(question, item):
+            return "Its question did not name the item."
         if not quotes.isdisjoint(_stretches(fold(rest), sizes)) or is_closed(question):
             return "Its question repeated the draft."
-        if value and asks_when(question) and kind(value) == "name" and in_prose(check):
-            return "Its question asked for something else."
         return "Its question named no subject." if lacks_subject(question) else None
 
-    async def mended(check: Check) -> Check:
-        if check.get("settled") or not fault(check):
-            return check
-        given = {name: check.get(name) or "" for name in REPLAN_GIVEN}
+    async def screened(claim: Claim) -> Claim:
+        if "questions" in claim:
+            claim = claim | {"questions": [q for q in claim["questions"] if not fault(claim, q)]}
+        if not fault(claim, claim.get("question")):
+            return claim
+        if any(finding["kind"] == "failure" for finding in claim.get("findings", [])):
+            return claim | {"question": None}
+        fact = claim.get("statement") or claim.get("claim")
+        given = {"claim": fact, "value": claim.get("value") or "", "context": claim.get("context")}
         try:
             reply = await step.ask(REPLAN, given, model=model)
         except ModelError as error:
-            step.problem(str(error))
-            return check | {"question": None, "note": str(error), "settled": True}
-        check = check | {"question": next(iter(questions_in(reply.text)), None)}
-        return check | {"question": None, "note": note} if (note := fault(check)) else check
+            return gained(claim, failure(step, error)) | {"question": None, "note": str(error)}
+        question = next(iter(questions_in(reply.text)), None)
+        note = fault(claim, question)
+        return claim | ({"question": None, "note": note} if note else {"question": question})
 
-    return list(await asyncio.gather(*map(mended, checks)))
+    return list(await asyncio.gather(*map(screened, claims)))
 
 
 def _stretches(text: str, sizes: set[int]) -> Iterator[str]:

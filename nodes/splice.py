@@ -1,131 +1,126 @@
 import re
+from collections import defaultdict
 from typing import Any, Literal
 
-from covegraph.extend import Expression, Flow, Lineage, Node, Step, node_kind
-from covegraph.text.clauses import trim
+from covegraph.extend import Flow, Lineage, Step, node_kind
 from covegraph.text.edits import replace_passages
-from covegraph.text.lists import item_spans, remove_items, without_remarks_on
-from covegraph.text.markup import unlinked
-from covegraph.text.subjects import after_a_gap, naming, subject_of
-from covegraph.text.values import compare, fact_spans, kind, mentions
-from covegraph.text.words import Span
+from covegraph.text.lists import item_spans, remark_spans, remove_items
+from covegraph.text.markup import plain, reworded
+from covegraph.text.words import Span, mentions, words
 
-from .claim_record import Check, in_prose
-from .map import records
+from .claim_record import Claim, require, stays
+from .map import Passing, Record, records
 
 
-@node_kind("splice")
-class Splice(Node):
-    """Make the answer from the draft's own words, with no model call.
+class OverPassages(Passing):
+    """A kind that takes the passages of a map, each with its decided claims."""
 
-    The value is a record of the `answer`, and all `claims` with their corrections.
-    """
-
-    over: Expression
-    """The passages from `split`, each with the `claims` that `compare` wrote."""
-    unverified: Literal["drop", "keep"] = "drop"
-    """What happens to a claim that is neither confirmed nor refuted."""
-    correct: bool = True
-    """Whether a refuted value is replaced by the blind answer, where that fits, or removed."""
+    field: str = "claims"
+    """`over` is a map over a `split`. This is the node of its branch that holds the claims."""
 
     def check(self, flow: Flow) -> Lineage:
         passages = flow.expression(self.over, "over")
+        require(flow, passages, "over", "passage", "a 'split'")
+        require(flow, flow.field(passages, self.field, "field"), "field", "verdict", "a 'decide'")
+        return passages
+
+
+@node_kind("splice")
+class Splice(OverPassages):
+    """Make the answer from the draft's own words and the accepted edits, with no model call.
+
+    The value is a record of the `answer`, and all `claims`.
+    """
+
+    unverified: Literal["drop", "keep"] = "drop"
+    """What happens to a claim that is neither confirmed nor refuted."""
+
+    def check(self, flow: Flow) -> Lineage:
+        passages = super().check(flow)
         return flow.derived(passages, flow.variable("draft"), fields=["answer", "claims"])
 
     async def run(self, step: Step) -> dict[str, Any]:
         edits: list[tuple[Span, str]] = []
-        claims, subject = [], None
+        claims: list[Claim] = []
         for part in records(step, self.over):
-            passage, own = part["passage"], [self._corrected(c) for c in part["claims"] or []]
-            if part["claims"] is None:  # its branch failed
+            passage, own = part["passage"], part[self.field] or []
+            if part[self.field] is None:  # its branch failed
                 text = passage if self.unverified == "keep" else ""
-            elif step.pack.unit == "items":
-                own = self._replaced(own)
-                text = self._items(passage, part["start"], own)
+            elif step.pack.unit == "items" and all(claim.get("span") for claim in own):
+                text = self._list(part, own)
             else:
-                text = self._sentence(passage, own)
-            for correction in {claim.get("correction") for claim in own} - {None}:
-                text = unlinked(text, str(correction))  # the link was to the refuted value
-            if edits and not edits[-1][1] and own and self.unverified == "drop":
-                text = after_a_gap(text)
-            text = naming(subject, text) if subject else text
-            subject = None if text else subject_of(passage) or subject
+                text = self._sentence(part, own)
+                if text and own and edits and not edits[-1][1]:
+                    text = _standing_alone(text, own[0].get("statement", ""))
             edits.append(((part["start"], part["start"] + len(passage)), text))
-            claims += [_as_made(claim, text) for claim in own]
+            # A correction that did not make it into the answer is none.
+            claims += [c if (c.get("correction") or "") in text else c | _NONE for c in own]
         return {"answer": replace_passages(step.variables["draft"], edits), "claims": claims}
 
-    def _stays(self, claim: Check) -> bool:
-        doubtful = claim["verdict"] != "inconsistent" and self.unverified == "keep"
-        return bool(claim["verdict"] == "consistent" or doubtful)
-
-    def _corrected(self, claim: Check) -> Check:
-        # A list item's value is not in the draft: born elsewhere, it no longer answers the query.
-        in_draft = in_prose(claim) or claim.get("is_answer")
-        if not (self.correct and in_draft and claim["verdict"] == "inconsistent"):
-            return claim
-        rival, question = claim.get("rival") or "", claim["question"] or ""
-        return claim | {"correction": _fitting(claim["value"], rival, question)}
-
-    def _replaced(self, claims: list[Check]) -> list[Check]:
-        """Each item's correction or stand-ins, less those that the list has already."""
-        written, replaced = [claim["claim"] for claim in claims if self._stays(claim)], []
-        tried: set[str] = set()
-        for claim in claims:
-            offered = [claim["correction"]] if claim.get("correction") else []
-            if self.correct and claim["verdict"] == "unverified" and not self._stays(claim):
-                offered = claim.get("stand_ins", [])
-            new = [each for each in offered if each not in tried and _is_new(each, written)]
-            tried.update(offered)
-            written += new
-            replaced.append(claim | {"correction": ", ".join(new) or None})
-        return replaced
-
-    def _items(self, passage: str, start: int, claims: list[Check]) -> str:
-        spans = item_spans(passage)
-        by_span = {(c["span"][0] - start, c["span"][1] - start): c for c in claims}
-        if not spans or set(spans) != set(by_span):
-            return passage if all(map(self._stays, claims)) else ""
-        lost = {n: by_span[span] for n, span in enumerate(spans) if not self._stays(by_span[span])}
-        replace = {n: claim["correction"] for n, claim in lost.items() if claim["correction"]}
-        drop = lost.keys() - replace.keys()
-        if not drop and not replace:
-            return passage
-        removed = [passage[slice(*spans[index])] for index in (*drop, *replace)]
-        first = {passage[a:b]: index for index, (a, b) in reversed(list(enumerate(spans)))}
-        drop |= set(range(len(spans))) - set(first.values())  # an edited list has no repeats
-        return without_remarks_on(remove_items(passage, drop, replace), removed)
-
-    def _sentence(self, passage: str, claims: list[Check]) -> str:
-        if all(map(self._stays, claims)):
-            return passage
-        if not all(map(in_prose, claims)):
+    def _sentence(self, part: Record, claims: list[Claim]) -> str:
+        """With no accepted edit, corrections are put in, or the statements that hold remain."""
+        text: str = part["passage"]
+        lost = [claim for claim in claims if not stays(claim, self.unverified)]
+        if mended := next((claim["mended"] for claim in lost if claim.get("mended")), None):
+            return mended
+        if all(_corrected(text, claim) for claim in lost):
+            for claim in lost:
+                text = _corrected(text, claim)
+            return text
+        if part.get("header"):  # sentences would break the table
             return ""
-        values = [
-            (tuple(claim["at"]), claim["value"] if self._stays(claim) else claim.get("correction"))
-            for claim in claims
-        ]
-        return trim(passage, values)
+        kept = [c for c in claims if not c.get("whole") and c.get("statement")]
+        said = (c["statement"] if c not in lost else _corrected(c["statement"], c) for c in kept)
+        return " ".join(filter(None, said))
+
+    def _list(self, part: Record, claims: list[Claim]) -> str:
+        passage, items = part["passage"], item_spans(part["passage"])
+        lost: dict[Span, list[Claim]] = defaultdict(list)
+        for claim in claims:
+            if not stays(claim, self.unverified):
+                start, end = (at - part["start"] for at in claim["span"])
+                lost[start, end].append(claim)
+        if not lost or not items:
+            return "" if lost else str(passage)
+        names = [passage[start:end] for start, end in items]
+        gone = {n for n, span in enumerate(items) if span in lost}
+        listed = {name.casefold() for n, name in enumerate(names) if n not in gone}
+        replace = {}
+        for n in sorted(gone):
+            new = lost[items[n]][0].get("correction")
+            if new and len(lost[items[n]]) == 1 and new.casefold() not in listed:
+                replace[n] = new
+                listed.add(new.casefold())
+        first = {name: n for n, name in reversed(list(enumerate(names)))}
+        repeats = set(range(len(names))) - set(first.values())  # an edited list has none
+        doubted, removed = lost.keys() - set(items), [names[n] for n in gone]
+        edits = []
+        for (start, end), item in remark_spans(passage):
+            remark = passage[start:end]
+            is_lost = any(a < end and start < b for a, b in doubted)
+            if is_lost or (not item and any(mentions(remark, name) for name in removed)):
+                edits.append(((start, end), "\ufeff" if item else ""))
+        # The items stay as an edit of their own, or a list with no remarks left would be empty.
+        trimmed = replace_passages(passage, [((0, 0), "\ufeff"), *edits]) if edits else passage
+        return remove_items(
+            trimmed.replace("\ufeff", ""), (gone - replace.keys()) | repeats, replace
+        )
 
 
-def _is_new(item: str, written: list[str]) -> bool:
-    return not any(compare(item, each) == "agree" or mentions(item, each) for each in written)
+_NONE = Claim(correction=None)
 
 
-def _fitting(value: str, answer: str, question: str) -> str | None:
-    """The part of the answer that can stand where the value stood."""
-    facts = [answer[start:end] for start, end in fact_spans(answer)]
-    found = [fact for fact in facts if kind(fact) == kind(value) and not mentions(question, fact)]
-    if not found or (found[1:] and f"{found[0]}, {found[1]}" not in answer):
-        return None
-    # "in 1930" must not become "in May 4, 1929", nor "on May 4, 1930" become "on 1929".
-    if kind(value) == "date" and value.isdigit():
-        return next(iter(re.findall(r"\b\d{3,4}\b", found[0])), None)
-    if kind(value) == "date" and len(found[0].split()) != len(value.split()):
-        return None
-    [(start, end), *others] = fact_spans(value) or [(0, len(value))]
-    return None if others else value[:start] + found[0] + value[end:]
+def _corrected(text: str, claim: Claim) -> str:
+    """The text with the claim's correction in place of its value, or "" if that is unclear."""
+    value, correction, said = claim.get("value"), claim.get("correction"), plain(text)
+    if not (value and correction and said.count(value) == 1):
+        return ""
+    return reworded(text, said.replace(value, correction))[0]
 
 
-def _as_made(claim: Check, text: str) -> Check:
-    """A correction that did not make it into the answer is none."""
-    return claim if (claim.get("correction") or "") in text else claim | {"correction": None}
+def _standing_alone(text: str, statement: str) -> str:
+    """After a sentence has gone, "She" or "However, he" gives way to the statement's subject."""
+    opening = re.match(r"(?:\w+, )?(?:[Hh]e|[Ss]he|[Ii]t|[Tt]hey|His|Her|Its|Their) (\w+)", text)
+    if not opening or not (subject := statement.partition(f" {opening[1]}"))[1]:
+        return text
+    return f"{subject[0]} {text[opening.start(1) :]}" if words(subject[0]) else text

@@ -1,42 +1,49 @@
+import re
 from typing import Any, Literal
 
 from covegraph.extend import Expression, Flow, Lineage, Node, Step, node_kind
 from covegraph.text.lists import item_spans
-from covegraph.text.sentences import sentence_spans
-from covegraph.text.subjects import has_pronoun
+from covegraph.text.markup import reading
+from covegraph.text.sentences import sentence_spans, table_headers
 from covegraph.text.words import Span
 
 _CONTEXT_CHARS = 300
+_PRONOUN = re.compile(r"\b(he|she|it|they|him|his|her|its|their|them|this|these)\b", re.IGNORECASE)
 _NOT_IN_DRAFT = 10**9  # past the end of any draft, so spans counted from here come out as null
 
 
 @node_kind("split")
 class Split(Node):
-    """Cut text into records of `passage`, its `start` in the draft, and the passage `before`."""
+    """Cut text into records of `passage`, its `start` in the draft, and the passage `before`.
+
+    A table's row also has its `header`.
+    """
 
     text: Expression = "draft"
     """What to cut."""
     by: Literal["sentences", "items", "whole"] | None = None
     """By default prose is cut into sentences, and a list stays whole."""
+    headings: bool = False
+    """Whether headings are passages too."""
 
     def check(self, flow: Flow) -> Lineage:
         if "draft" in flow.scope:
             flow.variable("draft")
-        return flow.derived(*flow.fields(), fields=["passage", "start", "before", "index"])
+        fields = ["passage", "start", "before", "header", "index"]
+        return flow.derived(*flow.fields(), fields=fields)
 
     async def run(self, step: Step) -> list[dict[str, Any]]:
         text, draft = str(step.evaluate(self.text) or ""), step.variables.get("draft", "")
         by = self.by or default_unit(step)
-        records, before = [], ""
-        for index, (start, end) in enumerate(passage_spans(text, by)):
-            passage = text[start:end]
+        records, before, headers = [], "", table_headers(text) if by == "sentences" else {}
+        for index, (start, end) in enumerate(passage_spans(text, by, self.headings)):
+            passage, header = text[start:end], headers.get(start, "")
             if text != draft:
                 start = draft.find(passage) if draft.count(passage) == 1 else _NOT_IN_DRAFT
-            records.append(
-                {"passage": passage, "start": start, "before": before, "index": index, "by": by}
-            )
-            if not (before and has_pronoun(passage)):  # so it names what later pronouns mean
-                before = passage[:_CONTEXT_CHARS]
+            place = {"index": index, "by": by, "headings": self.headings, "start": start}
+            records.append({"passage": passage, "before": before, "header": header, **place})
+            if not header and not (before and _PRONOUN.search(passage)):
+                before = reading(passage)[:_CONTEXT_CHARS]  # it names what later pronouns mean
         return records
 
 
@@ -44,7 +51,7 @@ def default_unit(step: Step) -> str:
     return "whole" if step.pack.unit == "items" else "sentences"
 
 
-def passage_spans(text: str, by: str) -> list[Span]:
+def passage_spans(text: str, by: str, headings: bool) -> list[Span]:
     if by == "whole":
         return [(0, len(text))] if text else []
-    return sentence_spans(text) if by == "sentences" else item_spans(text)
+    return sentence_spans(text, headings) if by == "sentences" else item_spans(text)

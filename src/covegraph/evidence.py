@@ -10,8 +10,9 @@ from langchain_core.retrievers import BaseRetriever
 from covegraph.errors import InputError
 from covegraph.files import read_text, user_path
 from covegraph.results import Source
-from covegraph.text.sentences import chunk_spans
-from covegraph.text.words import stems
+from covegraph.text.markup import reading
+from covegraph.text.sentences import chunk_spans, table_headers
+from covegraph.text.words import overlap, stems
 
 WHOLE_WORDS = 450
 SUFFIXES = (".md", ".markdown", ".txt")
@@ -23,10 +24,13 @@ def chunks(sources: Iterable[Source], *, lines: bool = False) -> list[Document]:
     found = []
     for source in sources:
         text, line, position = source["text"], 1, 0
+        headers = table_headers(text)
         for start, end in chunk_spans(text):
             line, position = line + text.count("\n", position, start), start
             name = f"{source['source']}:{line}" if lines else source["source"]
-            found.append(Document(text[start:end], metadata={"source": name}))
+            passage = text[start:end]
+            passage = reading(passage, headers[start]) if start in headers else passage
+            found.append(Document(passage, metadata={"source": name}))
     return found
 
 
@@ -62,7 +66,7 @@ class KeywordRetriever(BaseRetriever):
 
     @classmethod
     def over(cls, documents: list[Document]) -> "KeywordRetriever":
-        # Nothing can be missed in evidence that is read whole, and a server caches it once.
+        # Nothing can be missed in evidence that is read whole.
         if sum(len(document.page_content.split()) for document in documents) <= WHOLE_WORDS:
             return cls(documents=documents)
         import bm25s
@@ -74,7 +78,7 @@ class KeywordRetriever(BaseRetriever):
 
     def _get_relevant_documents(self, query: str, **_: Any) -> list[Document]:
         if self.reads_whole:
-            return self.documents
+            return sorted(self.documents, key=lambda each: -overlap(query, each.page_content))
         scores = self.index.get_scores(stems(query) or [""])
         best = (-scores).argsort(kind="stable")[: self.k]
         return [self.documents[position] for position in best if scores[position] > 0]

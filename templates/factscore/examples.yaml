@@ -13,13 +13,3 @@ facts:
       She studied law.
       She studied in Lyon.
       She won two national chess titles.
-judge:
-  - evidence: [{text: Ida Brandt was a painter from Aarhus. She taught until 1930.}]
-    claim: She was born in Odense.
-    reply: "False"
-  - evidence: [{text: Tom Okoro kept goal for Leeds until he retired in 1998.}]
-    claim: He was a goalkeeper.
-    reply: "True"
-  - evidence: [{text: Ana Ruiz is a Chilean poet who lives in Lima.}]
-    claim: She won a national prize.
-    reply: "False"

@@ -142,15 +142,40 @@ rewrite:
   - {<<: *novels, facts: [{fact: Emma}], reply: Emma}
   - {<<: *birds, facts: [{fact: Kakapo}, {fact: Weka}], reply: "Kakapo, Weka"}
 
-claims:
-  - {query: "Name some novels by Jane Austen", reply: "Who wrote X? | Jane Austen"}
-  - {query: "Who are some singers who were born in Liverpool, UK?", reply: "Where was X born? | Liverpool"}
-  - {query: "Name some flightless birds of New Zealand", reply: "Which country is X native to? | New Zealand"}
-  - {query: "List a few noble gases", reply: "What kind of element is X? | noble gas"}
-  - {query: "Name some 1968 rock albums", reply: "In what year was the album X released? | 1968"}
-  - {query: "What are some operas set in Seville?", reply: "Where is the opera X set? | Seville"}
-  - {query: "Name some mammals that lay eggs", reply: "How does X reproduce? | lays eggs"}
-  - {query: "Name some countries in the Andes", reply: "Which mountains run through X? | Andes"}
+conditions:
+  - query: Name some novels by Jane Austen
+    reply: ___ is a novel by Jane Austen. | Jane Austen | Who wrote the novel ___?
+  - query: Who are some singers who were born in Liverpool, UK?
+    reply: |
+      ___ was born in Liverpool, UK. | Liverpool | Where was ___ born?
+      ___ is a singer. | singer | What are the occupations of ___?
+  - query: Name some flightless birds of New Zealand
+    reply: |
+      ___ is native to New Zealand. | New Zealand | Which country is ___ native to?
+      ___ is a flightless bird. | flightless bird | What kind of animal is ___?
+  - query: List a few noble gases
+    reply: ___ is a noble gas. | noble gas | What kind of element is ___?
+  - query: Name some 1968 rock albums
+    reply: |
+      ___ was released in 1968. | 1968 | In what year was the album ___ released?
+      ___ is a rock album. | rock | What genre is the album ___?
+
+recall:
+  - {question: "Where was Tom Jones born?", reply: "Treforest, Wales"}
+  - {question: "Who wrote the novel Middlemarch?", reply: George Eliot}
+  - {question: "When did the Titanic sink?", reply: "15 April 1912"}
+  - {question: "What are the occupations of Jules Verne?", reply: "Novelist, playwright, poet"}
+  - {question: "Why do leaves look green?", reply: Chlorophyll reflects green light}
+
+explain:
+  - question: Who wrote "The Communist Manifesto"?
+    reply: '"The Communist Manifesto" was written by Karl Marx and Friedrich Engels.'
+  - question: What are the primary colours of light?
+    reply: The primary colours of light are red, green and blue.
+  - question: Where is Mount Kilimanjaro?
+    reply: Mount Kilimanjaro is in the Kilimanjaro Region of Tanzania, in East Africa.
+  - question: What did Jules Verne do for a living?
+    reply: Jules Verne was a novelist, playwright and poet.
 
 replan:
   - {<<: *singers, context: "", value: "", claim: Tom Jones, reply: "Where was Tom Jones born?"}

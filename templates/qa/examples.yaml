@@ -97,11 +97,15 @@ crosscheck:
     answer: Copper and tin
     reply: PARTIALLY CONSISTENT. copper
 
-claims:
-  - {query: who composed the magic flute, reply: "Who composed \"The Magic Flute\"?"}
-  - {query: "what metals bronze is made of?", reply: "What metals is bronze made of?"}
-  - {query: "What countries share Lake Titicaca?", reply: "What countries share Lake Titicaca?"}
-  - {query: the danube ends in, reply: "Where does the Danube end?"}
+conditions:
+  - query: who composed the magic flute
+    reply: ___ composed "The Magic Flute". | Who composed "The Magic Flute"?
+  - query: what metals bronze is made of?
+    reply: ___ is one of the metals that bronze is made of. | What metals is bronze made of?
+  - query: What countries share Lake Titicaca?
+    reply: ___ is one of the countries that share Lake Titicaca. | What countries share Lake Titicaca?
+  - query: the danube ends in
+    reply: The Danube ends in ___. | Where does the Danube end?
 
 recall:
   - {question: "Who wrote \"The Communist Manifesto\"?", reply: "Karl Marx, Friedrich Engels"}

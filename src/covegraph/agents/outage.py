@@ -29,5 +29,8 @@ class Required(Model):
         except (ModelError, ModelSetupError) as error:
             raise VerifierOutage(f"The reply could not be verified. {error}") from error
 
+    def beside(self, other: Model) -> Model:
+        return other if isinstance(other, Required) else Required(other)
+
     async def identity(self) -> str:
         return await self.model.identity()

@@ -40,6 +40,9 @@ def unchecked(reply: AIMessage, error: Exception, on_outage: OnOutage) -> AIMess
         task="",
         claims=[],
         unchecked=[[0, len(draft)]],
+        flagged=False,
+        verified=False,
+        score=None,
         status="incomplete",
         usage=total([]),
     )
@@ -50,11 +53,7 @@ def unchecked(reply: AIMessage, error: Exception, on_outage: OnOutage) -> AIMess
 
 
 def report(result: Result) -> dict[str, Any]:
-    """`verified` holds only if the whole draft was checked, and every claim in it was confirmed."""
-    whole = result["status"] == "complete" and not result["unchecked"]
-    verified = whole and {claim["verdict"] for claim in result["claims"]} == {"consistent"}
-    details = {key: value for key, value in result.items() if key != "answer"}
-    return {"version": 1, "verified": verified, **details}
+    return {"version": 1, **{key: value for key, value in result.items() if key != "answer"}}
 
 
 def finding(claim: Claim) -> str:

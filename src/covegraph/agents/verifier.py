@@ -28,6 +28,7 @@ class GraphOptions(TypedDict, total=False):
 
     graph: str | Path
     task: str | Path
+    judge: Any
     evidence: Evidence
     settings: Mapping[str, Any]
 
@@ -43,6 +44,7 @@ def load_for_review(model: Any, options: GraphOptions) -> Compiled:
         options.get("graph", "grounded"),
         task=options.get("task"),
         model=Required(model),
+        judge=options.get("judge"),
         evidence=options.get("evidence"),
         settings=options.get("settings"),
         defaults=_DEFAULTS,

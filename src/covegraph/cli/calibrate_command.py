@@ -46,7 +46,8 @@ def command(file: str, out: Path, no_cache: bool, as_json: bool, **given: Any) -
 
     check_replaceable(out, given["graph"])
     with tables.progress_bar() as progress:
-        runner = Runner(cache=not no_cache, progress=progress, **runner_options(given))
+        models = runner_options(given) | {"judge": given.pop("judge")}
+        runner = Runner(cache=not no_cache, progress=progress, **models)
         calibration = asyncio.run(calibrate(file, runner=runner, **given))
     if as_json:
         click.echo(json.dumps(asdict(calibration) | {"verdict": calibration.verdict()}, indent=2))

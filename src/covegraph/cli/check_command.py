@@ -36,8 +36,8 @@ def command(file: str, query: str, strict: bool, as_json: bool, save: bool, **op
     """Check text that already exists.
 
     The text loses only what is refuted; `--set unverified=drop` also removes what is doubtful.
-    Exits with 0 if nothing is refuted, 1 if something is, 2 on an error, and 3 if some check
-    could not be finished.
+    Exits with 1 if a claim is refuted or its evidence does not support it, 2 on an error, 3 if
+    some check could not be finished, and otherwise 0.
     """
     text = _read(file)
 
@@ -61,7 +61,7 @@ def command(file: str, query: str, strict: bool, as_json: bool, save: bool, **op
     verdicts = {claim["verdict"] for claim in result["claims"]}
     # The paper's variants give no verdicts, and speak only through their revision.
     revised = None in verdicts and result["answer"].split() != text.split()
-    if revised or verdicts & {"inconsistent", "partial"}:
+    if revised or result["flagged"]:
         sys.exit(REFUTED)
     if result["status"] == "incomplete":
         sys.exit(INCOMPLETE)

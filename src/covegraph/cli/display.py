@@ -31,7 +31,7 @@ def show_marked(console: Console, result: Result) -> None:
     """The text under review, with each claim's mark after it."""
     text = plain(result["draft"])
     placed = [(claim["span"], *MARKS[claim["verdict"]]) for claim in result["claims"]]
-    spans = sorted((span[1], span[0], mark, colour) for span, mark, colour in placed if span)
+    spans = sorted({(span[1], span[0], mark, colour) for span, mark, colour in placed if span})
     for end, start, _, colour in spans:
         text.stylize(colour, start, end)
     marked = Text()
@@ -47,7 +47,7 @@ def show_checks(console: Console, result: Result) -> None:
     console.print("Checks", style="bold")
     for claim in result["claims"]:
         mark, colour = MARKS[claim["verdict"]]
-        lines = _check(claim, result["draft"], colour).wrap(console, max(console.width - 4, 1))
+        lines = _check(claim, colour).wrap(console, max(console.width - 4, 1))
         check = Text.assemble("  ", (mark, f"bold {colour}"), " ", Text("\n    ").join(lines))
         console.print(check, soft_wrap=True)
     console.print()
@@ -77,12 +77,11 @@ def _section(console: Console, heading: str, text: Text) -> None:
     console.print(text, "", sep="\n", soft_wrap=True)
 
 
-def _check(claim: Claim, draft: str, colour: str) -> Text:
-    span, confidence = claim["span"], claim["confidence"]
-    own_words = draft[span[0] : span[1]] if span and claim["value"] else claim["text"]
-    line = plain(" ".join(own_words.split()))
-    if claim["verdict"]:
-        line.append(f"  {claim['verdict']}", colour)
+def _check(claim: Claim, colour: str) -> Text:
+    confidence = claim["confidence"]
+    line = plain(" ".join(claim["statement"].split()))
+    if verdict := "unsupported" if claim["reason"] == "unsupported" else claim["verdict"]:
+        line.append(f"  {verdict}", colour)
     if confidence is not None:
         line.append(f" {confidence:.2f}", "dim")
     details = [

@@ -14,6 +14,7 @@ def measuring_options(command: F) -> F:
         options.task_option,
         options.model_option,
         options.verifier_option,
+        options.judge_option,
         options.evidence_option,
         options.settings_option,
         click.option("--limit", type=click.IntRange(1), metavar="N", help="Use only N rows."),
@@ -53,7 +54,6 @@ def measuring_options(command: F) -> F:
 )
 @measuring_options
 @click.option("--controls", is_flag=True, help="Compare with shortening the draft unverified.")
-@click.option("--judge", metavar="M", help="FActScore's judge: nli, nli:REPO or any model.")
 @click.option(
     "--references",
     type=click.Path(path_type=Path),
@@ -75,7 +75,8 @@ def command(
 ) -> None:
     """Score graphs on labelled questions.
 
-    FILE is CSV, JSON or JSON Lines; or sample:list, sample:qa or sample:longform.
+    FILE is CSV, JSON or JSON Lines; or sample:list, sample:qa or sample:longform. Where answers
+    are scored by FActScore, --judge is the scorer's, and the graphs keep their default.
     """
     import asyncio
     import json

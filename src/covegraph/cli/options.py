@@ -34,6 +34,11 @@ model_option = click.option(
 verifier_option = click.option(
     "--verifier", metavar="M", help="Another model for every step but the draft."
 )
+judge_option = click.option(
+    "--judge",
+    metavar="M",
+    help="nli, nli:REPO or a model. [default: nli beside local:, or else the verifier]",
+)
 evidence_option = click.option(
     "--evidence",
     metavar="PATH",
@@ -51,8 +56,8 @@ settings_option = click.option(
 
 
 def graph_options(command: F) -> F:
-    options = graph_option, task_option, model_option, verifier_option, evidence_option
-    for option in reversed([*options, settings_option]):
+    options = graph_option, task_option, model_option, verifier_option, judge_option
+    for option in reversed([*options, evidence_option, settings_option]):
         command = option(command)
     return command
 

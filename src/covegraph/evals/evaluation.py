@@ -44,14 +44,14 @@ async def evaluate(
     graphs = graphs or [runner.default_graph]
     examples = read_examples(str(data), references, offset, limit)
     scoring = choose_scoring(examples, scoring)
-    if judge is not None and scoring in ("list", "qa"):
-        raise InputError(f"{data} has gold answers, so it needs no judge. Leave out --judge.")
+    if judge is not None and scoring != "facts":  # there it scores, and must not check as well
+        runner = replace(runner, judge=judge)
     if DRAFT in graphs:
         raise InputError(f"'{DRAFT}' names the shared draft's scores. Write './{DRAFT}.yaml'.")
     scorer: Scorer
     if scoring == "labels":
         scorer, examples = LabelScorer(), [replace(e, draft=e.text) for e in examples]
-        variants = _reviewers(runner, graphs, judge)
+        variants = _reviewers(runner, graphs)
     else:
         scorer = FactScorer(Judge(runner, judge)) if scoring == "facts" else GoldScorer(scoring)
         variants = runner.variants(graphs)
@@ -92,15 +92,10 @@ async def evaluate(
     )
 
 
-def _reviewers(runner: Runner, graphs: Sequence[str], judge: Any) -> list[Variant]:
+def _reviewers(runner: Runner, graphs: Sequence[str]) -> list[Variant]:
     """Graphs for labelled text. Running `factscore` on it measures the judge."""
     variants = runner.variants(graphs, {"unverified": "keep"})
     for variant in variants:
         if variant.own_draft:
             raise InputError(f"{variant.name} writes its own text, so it checks none. Remove it.")
-    if judge is None:
-        return variants
-    if any(name.partition(":")[0] != "factscore" for name in graphs):
-        raise InputError("On labelled text, --judge measures the judge. Use --graph factscore.")
-    chosen = Judge(runner, judge)
-    return [replace(variant, graph=chosen.load(variant.settings)) for variant in variants]
+    return variants

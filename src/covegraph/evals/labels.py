@@ -4,7 +4,7 @@ from covegraph.evals.data import Example
 from covegraph.evals.report import Labelled, Outcome
 from covegraph.results import Claim, Result, Span
 from covegraph.text.sentences import sentence_spans
-from covegraph.text.words import fold
+from covegraph.text.words import fold, overlap
 
 UNKNOWN = 0.5  # the confidence of a part that no claim covers
 
@@ -18,7 +18,7 @@ def score_labels(example: Example, result: Result | None) -> Outcome:
         start, end = _locate(part, text)
         nearby = [c for c in claims if c["span"] and c["span"][0] < end and start < c["span"][1]]
         # A labelled claim is one fact of its sentence, so only the values that it states count.
-        about = [c for c in nearby if part in text or _vocabulary(c["value"]) <= _vocabulary(part)]
+        about = [c for c in nearby if part in text or overlap(c["value"] or part, part) >= 0.5]
         refuted = any(claim["verdict"] == "inconsistent" for claim in about)
         parts.append(
             Labelled(

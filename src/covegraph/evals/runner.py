@@ -37,6 +37,7 @@ class Variant:
     graph: Any
     settings: Mapping[str, Any]
     retrieves: bool
+    judges: bool
 
     @property
     def own_draft(self) -> bool:
@@ -93,6 +94,7 @@ class Runner:
     cache: bool | Path = True  # whether to keep replies, or where
     concurrency: int = 4  # questions at once
     progress: OnProgress = lambda stage, done, total: None
+    judge: Any = None  # for each graph that can use one
 
     def __post_init__(self) -> None:
         self.model = self.cached(connect(self.model))
@@ -105,7 +107,7 @@ class Runner:
 
     def cached(self, model: Model) -> Model:
         path = default_cache_path() if self.cache is True else self.cache
-        return CachedModel(model, path) if path else model
+        return CachedModel(model, path) if path and not isinstance(model, CachedModel) else model
 
     def variants(self, names: Sequence[str], defaults: Mapping[str, Any] = {}) -> list[Variant]:
         """Loads every graph now, so that a mistake in the last one costs no model time."""
@@ -115,6 +117,8 @@ class Runner:
             raise InputError(f"No graph here has a setting '{setting}'. {suggest(setting, known)}")
         if self.evidence and not any(variant.retrieves for variant in variants):
             raise InputError("These graphs would ignore the evidence. Add 'grounded' to them.")
+        if self.judge is not None and not any(variant.judges for variant in variants):
+            raise InputError("These graphs would ignore the judge. Leave out --judge.")
         return variants
 
     async def drafts(self, examples: Sequence[Example]) -> list[Draft]:
@@ -167,7 +171,8 @@ class Runner:
 
     def _variant(self, name: str, defaults: Mapping[str, Any]) -> Variant:
         graph, own = split_name(name)
-        checked = check(graph, self.task, None)
+        checked = check(graph, self.task, None, {"judged": self.judge is not None})
+        retrieves, judges = "evidence" in checked.needs, "judge" in checked.needs
         shared = {**defaults, **self.settings}
         settings = {key: shared[key] for key in checked.graph.settings if key in shared}
         settings |= own
@@ -176,9 +181,10 @@ class Runner:
             task=self.task,
             model=self.model,
             verifier=self.verifier,
-            evidence=self.evidence if checked.retrieves else None,
+            judge=self.judge if judges else None,
+            evidence=self.evidence if retrieves else None,
             settings=settings,
         )
         return Variant(
-            name, graph, settings, loaded, checked.graph.settings | settings, checked.retrieves
+            name, graph, settings, loaded, checked.graph.settings | settings, retrieves, judges
         )

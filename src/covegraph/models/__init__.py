@@ -2,7 +2,7 @@
 
 from covegraph.models.base import Model, Prompt, Reply, Request, Token
 from covegraph.models.cache import CachedModel, default_cache_path
-from covegraph.models.names import connect
+from covegraph.models.names import connect, connect_judge
 
 __all__ = [
     "CachedModel",
@@ -12,5 +12,6 @@ __all__ = [
     "Request",
     "Token",
     "connect",
+    "connect_judge",
     "default_cache_path",
 ]

@@ -79,3 +79,12 @@ class Model(ABC):
     async def identity(self) -> str:
         """What decides the replies, for cache keys: the weights, not only the address."""
         return self.name
+
+    def beside(self, other: "Model") -> "Model":
+        """Another model of the same run. A wrapper, such as a cache, wraps that one too."""
+        return other
+
+    @property
+    def classifies(self) -> bool:
+        """Whether it is an NLI classifier, which judges and cannot write."""
+        return self.name.startswith("nli:")

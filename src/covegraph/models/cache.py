@@ -50,6 +50,9 @@ class CachedModel(Model):
     async def identity(self) -> str:
         return await self.model.identity()
 
+    def beside(self, other: Model) -> Model:
+        return other if isinstance(other, CachedModel) else CachedModel(other, self.path)
+
     async def complete(self, request: Request) -> Reply:
         described = json.dumps([await self.identity(), astuple(request)])
         key = hashlib.sha256(described.encode()).hexdigest()

@@ -1,4 +1,4 @@
-"""Llama-architecture safetensors to an 8-bit GGUF file, one tensor in memory at a time."""
+"""Llama-architecture safetensors to a quantised GGUF file, one tensor in memory at a time."""
 
 import json
 import math
@@ -16,20 +16,26 @@ from tqdm import tqdm
 from covegraph.errors import ModelSetupError
 
 Array = NDArray[np.float32]
-Q8_0, F32 = gguf.GGMLQuantizationType.Q8_0, gguf.GGMLQuantizationType.F32
+Q4_0, Q8_0, F32 = (gguf.GGMLQuantizationType[name] for name in ("Q4_0", "Q8_0", "F32"))
+# The architectures with Llama's tensors. In 4 bits, SmolLM3 is as quick as a model half its size.
+PRECISIONS = {"llama": Q8_0, "smollm3": Q4_0}
 
 
 def check_convertible(config: dict[str, Any]) -> None:
     scaling = _rope(config).get("rope_type", _rope(config).get("type", "default"))
-    if config.get("model_type") != "llama":
-        raise _unsupported(f"its architecture is {config.get('model_type')}, not Llama")
+    if config.get("model_type") not in PRECISIONS:
+        raise _unsupported(f"its architecture is {config.get('model_type')}, not Llama or SmolLM3")
+    layers = config.get("no_rope_layers") or []
+    if any(bool(turns) != bool(n % 4) for n, turns in enumerate(layers, 1)):
+        raise _unsupported("llama.cpp leaves positions out of every fourth layer, and no other")
     if scaling not in ("default", "llama3") or "quantization_config" in config:
         raise _unsupported("it is quantized or scales positions in an unusual way")
 
 
-def convert(folder: Path, target: Path, precision: gguf.GGMLQuantizationType = Q8_0) -> None:
+def convert(folder: Path, target: Path, precision: gguf.GGMLQuantizationType | None = None) -> None:
     config = json.loads((folder / "config.json").read_bytes())
-    writer = gguf.GGUFWriter(target, "llama")
+    precision = PRECISIONS[config["model_type"]] if precision is None else precision
+    writer = gguf.GGUFWriter(target, config["model_type"])
     _add_shape(writer, config)
     _add_tokenizer(writer, folder, config["vocab_size"])
 
@@ -42,6 +48,8 @@ def convert(folder: Path, target: Path, precision: gguf.GGMLQuantizationType = Q
                 continue
             shape = file.get_slice(key).get_shape()
             kind = precision if len(shape) == 2 and shape[1] % 32 == 0 else F32
+            if kind == Q4_0 and ".layers." not in key:  # these give the token probabilities
+                kind = Q8_0
             size = math.prod(gguf.quant_shape_to_byte_shape(shape, kind))
             name = names.get_name(key, try_suffixes=(".weight", ".bias"))
             if name is None:

@@ -1,4 +1,4 @@
-"""Getting a Hub model onto the disk as GGUF. This runs in a worker process."""
+"""Getting a Hub model onto the disk, ready to run. This runs in a worker process."""
 
 import json
 import re
@@ -16,19 +16,22 @@ from huggingface_hub.errors import (
 from covegraph.errors import ModelSetupError
 from covegraph.files import write_text
 from covegraph.models.convert import check_convertible, convert
+from covegraph.models.nli.fetch import fetch_classifier
 from covegraph.models.weights import MANIFEST, VERSION, downloaded
 
 _NEEDED = re.compile(r"tokenizer(_config)?\.json|chat_template\.jinja|model[^/]*\.safetensors")
 
 
-def download(name: str, folder: Path) -> None:
-    """Fetch `owner/repo` or `owner/repo/file.gguf`. The manifest, written last, marks it done."""
-    repo, file = "/".join(name.split("/")[:2]), "/".join(name.split("/")[2:])
+def download(kind: str, name: str, folder: Path) -> None:
+    """Fetch a `language` model or a `classifier`. The manifest, written last, marks it done."""
     try:
         folder.mkdir(parents=True, exist_ok=True)
         with FileLock(folder / ".lock"):
             if not downloaded(folder):
-                path = _fetch_gguf(repo, file, folder) if file else _fetch_repo(repo, folder)
+                print(
+                    f"Getting {name}. This happens once; it is kept in {folder}.", file=sys.stderr
+                )
+                path = (_fetch_language if kind == "language" else fetch_classifier)(name, folder)
                 manifest = {"version": VERSION, "file": str(path.relative_to(folder))}
                 write_text(folder / MANIFEST, json.dumps(manifest))
     except (RepositoryNotFoundError, RemoteEntryNotFoundError, HFValidationError):
@@ -38,8 +41,11 @@ def download(name: str, folder: Path) -> None:
         ) from None
 
 
-def _fetch_repo(repo: str, folder: Path) -> Path:
-    print(f"Getting {repo}. This happens once; it is kept in {folder}.", file=sys.stderr)
+def _fetch_language(name: str, folder: Path) -> Path:
+    """`owner/repo` or `owner/repo/file.gguf`."""
+    repo, named = "/".join(name.split("/")[:2]), "/".join(name.split("/")[2:])
+    if named:
+        return _fetch_gguf(repo, named, folder)
     files = list_repo_files(repo)
     if ggufs := [file for file in files if file.endswith(".gguf") and "mmproj" not in file]:
         return _fetch_gguf(repo, min(ggufs, key=_preference), folder)

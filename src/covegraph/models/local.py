@@ -21,7 +21,7 @@ from covegraph.models.slots import Slots, shared_length
 from covegraph.models.weights import fingerprint, locate
 from covegraph.models.worker import Worker
 
-DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
+DEFAULT_MODEL = "HuggingFaceTB/SmolLM3-3B"
 CONTEXT = 8192  # tokens, shared by the slots
 
 

@@ -19,6 +19,7 @@ _BACK_ENDS = {
     "tgi": ("tgi", "TgiModel"),
     "openai": ("openai", "OpenAIModel"),
     "hf": ("adapters", "hosted"),
+    "nli": ("nli.model", "Entailment"),
 }
 _FORMS = "local:, local:REPO_OR_FILE, tgi:URL, openai:URL, openai:NAME@URL or hf:REPO"
 
@@ -73,11 +74,18 @@ def connect(
     settings, written = parse_name(model or os.environ.get("COVE_MODEL") or "local:")
     if key is None and role is not None:
         key = os.environ.get(f"COVE_{role.upper()}_API_KEY" if role else "COVE_API_KEY")
-    if key and settings.kind != "local":
+    if key and settings.kind not in ("local", "nli"):
         if not re.fullmatch(r"[ -~]*", key.strip()):
             raise InputError("The API key holds a line break or a non-ASCII letter. Copy it again.")
         settings = replace(settings, key=key.strip())
     return open_model(_with_options(settings, written | options))
+
+
+def connect_judge(judge: Any, verifier: Model) -> Model:
+    """By default a classifier beside the embedded model, and otherwise the verifier itself."""
+    if judge is None and not verifier.name.startswith("local:"):
+        return verifier
+    return verifier.beside(connect("nli" if judge is None else judge, role="judge"))
 
 
 _opened: dict[Settings, Model] = {}
@@ -97,7 +105,7 @@ def parse_name(text: str) -> tuple[Settings, dict[str, str]]:
     if kind not in _BACK_ENDS:
         shown = f" '{kind}{colon}'" if "@" not in kind else ""
         raise InputError(f"Unknown kind of model{shown}. Write {_FORMS}.")
-    if kind in ("local", "hf"):
+    if kind in ("local", "hf", "nli"):
         name, _, query = rest.partition("?")
         return Settings(kind, name), dict(parse_qsl(query, keep_blank_values=True))
     parts = re.fullmatch(r"(?:(.+?)@)??(https?://)(?:(.*)@)?([^?\s]+)(?:\?(.*))?", rest)

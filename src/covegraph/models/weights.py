@@ -1,9 +1,10 @@
-"""Finding a local model's GGUF file, and telling one file from another."""
+"""Finding a local model's file, and telling one file from another."""
 
 import asyncio
 import hashlib
 import json
 from pathlib import Path
+from typing import Literal
 from urllib.parse import quote
 
 from covegraph.errors import ModelSetupError
@@ -23,9 +24,20 @@ async def locate(name: str) -> Path:
     looks_like_hub = name[0].isalnum() and name.count("/") >= 1 + name.endswith(".gguf")
     if not looks_like_hub:
         raise ModelSetupError("there is no such file. Name a GGUF file, or a Hub OWNER/REPO.")
-    folder = cache_folder() / "models" / quote(name.replace("/", "--"), safe="")
+    return await fetched("language", name)
+
+
+async def fetched(kind: Literal["language", "classifier"], name: str) -> Path:
+    """The model's file in the cache, where a worker puts it the first time."""
+    key = name
+    if kind == "classifier" and (source := user_path(name)).is_dir():  # which may be trained anew
+        files = sorted((str(f.resolve()), f.stat().st_mtime_ns) for f in source.rglob("*"))
+        key = f"{source.resolve().name}-{hashlib.sha256(str(files).encode()).hexdigest()[:16]}"
+    shelf = "models" if kind == "language" else "classifiers"
+    folder = cache_folder() / shelf / quote(key.replace("/", "--"), safe="")
     if not downloaded(folder):
-        worker = await asyncio.to_thread(Worker, "download", name=name, folder=str(folder))
+        arguments = {"kind": kind, "name": name, "folder": str(folder)}
+        worker = await asyncio.to_thread(Worker, "download", **arguments)
         try:
             await worker.result()
         finally:

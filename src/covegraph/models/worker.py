@@ -87,7 +87,7 @@ def _download(**arguments: Any) -> tuple[str, object]:
     try:
         from covegraph.models.download import download
 
-        download(arguments["name"], Path(arguments["folder"]))
+        download(arguments["kind"], arguments["name"], Path(arguments["folder"]))
     except CoveError:
         raise
     except Exception as error:
@@ -105,7 +105,7 @@ def _serve(**arguments: Any) -> tuple[str, object]:
     params.model.path = arguments["path"]
     params.hostnames, params.port, params.api_keys = ["127.0.0.1"], 0, [arguments["key"]]
     params.n_parallel, params.n_ctx = arguments["slots"], arguments["context"]
-    params.cpuparams.n_threads = params.cpuparams_batch.n_threads = _threads()
+    params.cpuparams.n_threads = params.cpuparams_batch.n_threads = threads()
     params.kv_unified = True  # slots share the memory, so any one can take a long prompt
     params.slot_save_path = arguments["prefixes"] + os.sep
     params.cache_ram_mib, params.cache_idle_slots = 0, False  # `Slots` decides what is kept
@@ -126,7 +126,7 @@ def _serve(**arguments: Any) -> tuple[str, object]:
     return server.listening_address, server
 
 
-def _threads() -> int:
+def threads() -> int:
     """-1 means every core, which is ruinous in a container that may use only some."""
     if (chosen := os.environ.get("OMP_NUM_THREADS", "")).isdecimal():
         return int(chosen) or -1

@@ -14,7 +14,7 @@ class Outline(BaseModel):
     kind: str
     next: list[str]  # sibling nodes that can follow; "" is the end
     optional: bool = False  # has a `when`
-    blind: bool = False  # a map whose branches receive only `sees`
+    blind: bool = False  # a map or an `answer`, which receives only `sees`
     sees: list[str] = []
     nodes: list["Outline"] = []  # a map's sub-graph; the first is its entry
 

@@ -20,6 +20,7 @@ class Checked:
     graph: Graph
     packs: dict[str, Pack]  # one, or those that `choose_task` picks from
     reads: dict[str, set[str]]  # the variables that each node receives, by dotted path
+    needs: set[str]  # of "evidence" and "judge"
 
     @property
     def retrieves(self) -> bool:
@@ -40,15 +41,16 @@ def check(
     except SpecError as error:
         raise SpecError([*problems, *error.problems]) from None
     reads: dict[str, set[str]] = defaultdict(set)
+    needs: set[str] = set()
     for pack in packs:
-        survey = Survey(spec, pack, reads=reads)
+        survey = Survey(spec, pack, reads=reads, needs=needs)
         survey.run()
         # A mistake in the graph shows with every pack, and is told once.
         told = {(problem.file, problem.line) for problem in problems} if pack != packs[0] else ()
         problems += [p for p in survey.problems if (p.file, p.line) not in told]
     if problems:
         raise SpecError(problems)
-    return Checked(spec, {pack.name: pack for pack in packs}, reads)
+    return Checked(spec, {pack.name: pack for pack in packs}, reads, needs)
 
 
 def check_pack(task: str | Path) -> Pack:
@@ -65,7 +67,7 @@ def check_pack(task: str | Path) -> Pack:
             problems += error.problems
             continue
         if not template.uses.settings:  # only a graph can supply those
-            problems += example_problems(template, None, {})
+            problems += example_problems(template, None, {"settings": {}})
     if problems:
         raise SpecError(problems)
     return pack

@@ -11,7 +11,7 @@ from langgraph.types import Checkpointer
 
 from covegraph.errors import InputError
 from covegraph.evidence import as_retriever
-from covegraph.models import connect
+from covegraph.models import connect, connect_judge
 from covegraph.results import Result
 from covegraph.spec.both_ways import BothWays
 from covegraph.spec.checking import Checked, check
@@ -31,6 +31,7 @@ def load(
     task: str | Path | None = None,
     model: Any = None,
     verifier: Any = None,
+    judge: Any = None,
     evidence: Evidence | None = None,
     settings: Mapping[str, Any] | None = None,
     defaults: Mapping[str, Any] | None = None,
@@ -43,22 +44,31 @@ def load(
         task: A built-in pack or a folder. By default one is chosen for each query.
         model: A name such as `tgi:URL`, or a LangChain model. By default $COVE_MODEL or `local:`.
         verifier: The model for every step but the draft, if it is another.
+        judge: `nli`, `nli:REPO` or a model. By default `nli` beside `local:`, or else the verifier.
         evidence: Text and Markdown files or folders, or a LangChain retriever.
         settings: Overrides for the graph's `settings`.
         defaults: Like `settings`, but ignored where the graph has no such setting.
         checkpointer: Any LangGraph checkpointer.
     """
+    defaults = {"judged": judge is not None, **(defaults or {})}
     checked = check(graph or ("grounded" if evidence else "gated"), task, settings, defaults)
     if evidence and not checked.retrieves:
         raise InputError(
             f"Graph '{checked.graph.name}' would ignore the evidence. Use 'grounded', "
             "or add a 'retrieve' node."
         )
+    if judge is not None and "judge" not in checked.needs:
+        raise InputError(
+            f"Graph '{checked.graph.name}' would ignore the judge. Use 'gated' or "
+            "'factor_revise', or add a 'judge' node."
+        )
     drafter = connect(model)
     models = {
         "drafter": drafter,
         "verifier": drafter if verifier is None else connect(verifier, role="verifier"),
     }
+    if "judge" in checked.needs:
+        models["judge"] = connect_judge(judge, models["verifier"])
     retriever = as_retriever(evidence) if evidence else None
     resources = Resources(checked.packs, models, retriever, checked.graph.settings)
     compiled = _compile(checked, resources, checkpointer)

@@ -6,15 +6,17 @@ from typing import Any
 
 from covegraph import limits
 from covegraph.errors import InputError, LimitError
-from covegraph.results import NOTHING_CONFIRMED, Claim, Result, Span
+from covegraph.results import NOTHING_CONFIRMED, Claim, Result, Span, findings_of
 from covegraph.spec.graph_file import Graph
 from covegraph.spec.pack import Pack
 from covegraph.spec.sandbox import evaluate
 from covegraph.spec.state import Frame, new_frame, with_draft
 from covegraph.text.tasks import choose_task
 
-# What lies between claims without saying anything: punctuation, list markers and "and".
-_FILLER = re.compile(r"(?:[\W_]|\b(?:and|or)\b|(?<![^\n])[ \t]*\d{1,4}[.)](?=\s))*")
+# What lies between claims without saying anything: punctuation, tags, list markers and "and".
+_FILLER = re.compile(
+    r"(?:</?\w[^<>]{0,200}>|[\W_]|\b(?:and|or)\b|(?<![^\n])[ \t]*\d{1,4}[.)](?=\s))*"
+)
 
 
 def first_frame(inputs: Mapping[str, Any], graph: Graph, packs: Mapping[str, Pack]) -> Frame:
@@ -60,12 +62,19 @@ def result(frame: Frame, graph: Graph) -> Result:
         raise InputError(f"output: '{graph.output.claims}' is no list of claims. Name one.")
     claims = [_claim(record, variables["draft"]) for record in records]
     answer = "\n".join(map(str, answer)) if isinstance(answer, list) else str(answer)
+    unchecked = _uncovered(variables["draft"], claims)
+    verdicts = {claim["verdict"] for claim in claims}
+    unsupported = any(claim["reason"] == "unsupported" for claim in claims)
+    confidences = [claim["confidence"] for claim in claims if claim["confidence"] is not None]
     return Result(
         answer=answer if answer.strip() else NOTHING_CONFIRMED,
         draft=variables["draft"],
         task=frame["task"],
         claims=claims,
-        unchecked=_uncovered(variables["draft"], claims),
+        unchecked=unchecked,
+        flagged=unsupported or bool(verdicts & {"inconsistent", "partial"}),
+        verified=verdicts == {"consistent"} and not unchecked and not frame["problems"],
+        score=min(confidences, default=None),
         status="incomplete" if frame["problems"] else "complete",
         usage=frame["usage"],
     )
@@ -74,8 +83,10 @@ def result(frame: Frame, graph: Graph) -> Result:
 def _claim(record: dict[str, Any], draft: str) -> Claim:
     span = record.get("span")
     unanswered = "answer" in record and not record["answer"]
+    verdict = record.get("verdict") or ("unverified" if unanswered else None)
     return Claim(
-        text=record.get("claim", ""),
+        text=record.get("claim") or record.get("statement") or "",
+        statement=record.get("statement") or record.get("claim") or "",
         span=span if span and span[1] <= len(draft) else None,
         value=record.get("value"),
         question=record.get("question"),
@@ -83,8 +94,10 @@ def _claim(record: dict[str, Any], draft: str) -> Claim:
         correction=record.get("correction"),
         citations=record.get("citations") or [],
         confidence=record.get("confidence"),
-        verdict=record.get("verdict") or ("unverified" if unanswered else None),
+        verdict=verdict,
+        reason=(record.get("reason") or "undecided") if verdict == "unverified" else None,
         note=record.get("note"),
+        findings=findings_of(record),
     )
 
 

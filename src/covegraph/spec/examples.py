@@ -10,12 +10,12 @@ from covegraph.spec.template import Template
 
 
 def example_problems(
-    template: Template, parse: str | None, settings: Mapping[str, Any]
+    template: Template, parse: str | None, fixed: Mapping[str, Any]
 ) -> Iterator[Problem]:
     parse = parse or template.parser or "text"
     parser = parsers()[parse]
     for example in template.examples:
-        variables = {"settings": settings, "start": 0, **example}
+        variables = {**fixed, "start": 0, **example}
         try:
             template.render(variables)
             if all(needed in variables for needed in parser.reads):

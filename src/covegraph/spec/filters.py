@@ -1,11 +1,12 @@
 """The filters that templates and expressions can use."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from jinja2.filters import FILTERS as JINJA_FILTERS
 
-from covegraph.text.values import compare
+from covegraph.text.words import stems
 
 # No prompt needs these, and they are random or make values whose size is hard to foresee.
 _LEFT_OUT = {"batch", "pprint", "random", "slice", "urlize", "wordwrap", "xmlattr"}
@@ -21,13 +22,10 @@ def one_line(text: str) -> str:
 
 
 def majority(answers: Iterable[str | None]) -> str | None:
-    """The answer that more than half of all agree with, if there is one."""
-    votes = list(answers)
-    cast = [str(vote) for vote in votes if vote]
-    for candidate in dict.fromkeys(cast):
-        if 2 * sum(compare(candidate, vote) == "agree" for vote in cast) > len(votes):
-            return candidate
-    return None
+    """The answer that more than half of all give, in any case and word order, if there is one."""
+    votes = [(sorted(stems(str(vote or ""))), vote) for vote in answers]
+    counts = Counter(tuple(words) for words, _ in votes if words)
+    return next((vote for words, vote in votes if 2 * counts[tuple(words)] > len(votes)), None)
 
 
 FILTERS: dict[str, Callable[..., Any]] = {

@@ -1,17 +1,18 @@
 """What a node's `check` is given, to declare what it reads and to report mistakes."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, get_args, get_type_hints
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any, Literal, get_args, get_type_hints
 
-from covegraph.errors import SpecError, suggest
+from covegraph.errors import CoveError, SpecError, suggest
 from covegraph.spec.examples import example_problems
 from covegraph.spec.graph_file import Entry
 from covegraph.spec.lineage import BROKEN, Lineage, Scope, derived, meet
 from covegraph.spec.node import Node
 from covegraph.spec.pack import Pack
 from covegraph.spec.registry import Parser, parsers
-from covegraph.spec.sandbox import compile_expression
+from covegraph.spec.sandbox import compile_expression, evaluate
 from covegraph.spec.uses import Uses
 from covegraph.spec.yaml_file import Place
 
@@ -29,6 +30,7 @@ class Flow:
     entry: Entry
     scope: Scope
     outside: Scope | None = None  # in a blind branch, the variables that it is cut off from
+    only: list[str] | None = None  # all that a blind template is given
 
     @property
     def pack(self) -> Pack:
@@ -48,7 +50,9 @@ class Flow:
         self.survey.reads[self.entry.path].add(name)
         if name in self.scope:
             return self.scope[name]
-        if self.outside and name in self.outside and self.outside[name].leak:
+        if self.only:
+            self.problem(key, f"is blind, so it cannot read '{name}'. Use {', '.join(self.only)}.")
+        elif self.outside and name in self.outside and self.outside[name].leak:
             self._leak(key, name, self.outside[name])
         elif _ANY in self.scope:
             pass  # an earlier problem explains it
@@ -76,7 +80,9 @@ class Flow:
         key: str = "template",
         given: Mapping[str, Lineage] = {},
         parse: str | None = None,
+        options: Mapping[str, Any] = {},
     ) -> Lineage:
+        """`options` are variables of the parser's that the node's own keys fix."""
         if name not in self.pack.files:
             close = suggest(name, self.pack.files)
             self.problem(key, f"pack '{self.pack.name}' has no template '{name}'. {close}")
@@ -87,17 +93,30 @@ class Flow:
             self.survey.problems.extend(error.problems)
             return BROKEN
         parser = self.parser(name, parse)
-        reads = dict.fromkeys(parser.reads if parser else (), key)
+        reads = {name: key for name in (parser.reads if parser else ()) if name not in options}
         sources = self._read({**reads, **template.uses.variables}, given)
         self._settings(template.uses.settings)
         self._shapes(name, key, template.uses, sources)
         if parse and not parser:
             self.problem("parse", f"unknown parser '{parse}'. {suggest(parse, parsers())}")
         elif not any(source is BROKEN for source in sources.values()):
-            self.survey.problems.extend(
-                example_problems(template, parse, self.survey.graph.settings)
-            )
+            fixed = {"settings": self.survey.graph.settings, **options}
+            self.survey.problems.extend(example_problems(template, parse, fixed))
         return self.derived(*sources.values(), fields=parser.fields) if parser else BROKEN
+
+    def blind_template(self, name: str, key: str, given: Mapping[str, Lineage]) -> Lineage:
+        """The same for `step.ask(..., blind=True)`: it may read `given`, and nothing else."""
+        scope = {"settings": Lineage(), **given}
+        return replace(self, scope=scope, outside=None, only=list(given)).template(name, key)
+
+    def needs(self, what: Literal["evidence", "judge"]) -> None:
+        """Declares that the node uses the run's own, unless a setting turns the node off."""
+        when = self.entry.node and self.entry.node.when
+        if when and set(compile_expression(when)[1].variables) <= {"settings"}:
+            with suppress(CoveError):  # which the check of `when` reports
+                if not evaluate(when, {"settings": self.survey.graph.settings}):
+                    return
+        self.survey.needs.add(what)
 
     def parser(self, template: str, parse: str | None) -> Parser | None:
         """The parser that will read the template's replies, unless something is wrong."""

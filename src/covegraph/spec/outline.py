@@ -9,7 +9,7 @@ from covegraph.models import Model
 from covegraph.runs.trace import Outline
 from covegraph.spec.checking import Checked
 from covegraph.spec.graph_file import Entry
-from covegraph.spec.node import END, Fanout
+from covegraph.spec.node import END
 from covegraph.spec.routes import routes
 
 
@@ -48,8 +48,8 @@ def _outline(entries: list[Entry]) -> list[Outline]:
             kind=node.kind,
             next=["" if branch.to == END else branch.to for branch in table[entry.name]],
             optional=node.when is not None,
-            blind=isinstance(node, Fanout) and node.blind,
-            sees=node.sees if isinstance(node, Fanout) else [],
+            blind=getattr(node, "blind", False),
+            sees=list(getattr(node, "sees", [])),
             nodes=_outline(entry.children),
         )
         for entry in entries

@@ -42,6 +42,9 @@ class RunOutputs(TypedDict):
     task: str
     claims: list[Claim]
     unchecked: list[Span]
+    flagged: bool
+    verified: bool
+    score: float | None
     status: str
     usage: Usage
 

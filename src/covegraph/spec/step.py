@@ -1,12 +1,14 @@
 """What a running node can reach: its variables, the pack, the models and the evidence."""
 
+import asyncio
 from collections.abc import Mapping
+from contextvars import Context
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 from covegraph import limits
 from covegraph.errors import LimitError
-from covegraph.models import Model, Reply, connect
+from covegraph.models import Model, Reply, Request, connect
 from covegraph.results import Usage
 from covegraph.spec.pack import Pack
 from covegraph.spec.sandbox import evaluate
@@ -22,7 +24,9 @@ class Resources:
     """Fixed when a graph is loaded, so free of any draft."""
 
     packs: Mapping[str, Pack]
-    models: Mapping[str, Model]  # by role: "drafter", "verifier" and any that the caller added
+    models: Mapping[
+        str, Model
+    ]  # by role: "drafter", "verifier", "judge" and any that the caller added
     retriever: "BaseRetriever | None"
     settings: Mapping[str, Any]
 
@@ -51,10 +55,20 @@ class Step:
         given: Mapping[str, Any] = {},
         *,
         model: str | None = None,
+        blind: bool = False,
         **decoding: Any,
     ) -> Reply:
-        """Renders a template and calls a model. `decoding` overrides fields of the `Request`."""
-        from covegraph.spec.callbacks import complete_with_callbacks
+        """Renders a template and calls a model. `decoding` overrides fields of the `Request`.
+
+        With `blind`, the template gets none of the node's variables but the settings.
+        """
+        own = {"settings": self.variables["settings"]} if blind else self.variables
+        request = self.pack.template(template).request({**own, **given})
+        request = replace(request, **{k: v for k, v in decoding.items() if v is not None})
+        return await self.call(request, model, blind)
+
+    async def call(self, request: Request, model: str | None, blind: bool = False) -> Reply:
+        from covegraph.spec.callbacks import blind_config, complete_with_callbacks
 
         self.budget -= 1
         if self.budget < 0:
@@ -62,10 +76,12 @@ class Step:
                 f"Node '{self.path}' would pass its share of the limit of {limits.CALLS:,} calls "
                 "per run. Split the text, or give the graph fewer branches or rounds."
             )
-        request = self.pack.template(template).request({**self.variables, **given})
-        request = replace(request, **{k: v for k, v in decoding.items() if v is not None})
-        where = {"cove_node": self.path, "cove_branch": self.branch, "cove_blind": self.blind}
-        reply = await complete_with_callbacks(self._model(model), request, self.config, where)
+        where: dict[str, Any] = {"cove_node": self.path, "cove_branch": self.branch}
+        where["cove_blind"] = self.blind or blind
+        config = blind_config(self.config) if blind else self.config
+        calling = complete_with_callbacks(self.model(model), request, config, where)
+        # As for a blind branch, only a fresh context cuts the routes to the graph's state.
+        reply = await (asyncio.create_task(calling, context=Context()) if blind else calling)
         self.usage["calls"] += 1
         self.usage["prompt_tokens"] += reply.prompt_tokens
         self.usage["completion_tokens"] += reply.completion_tokens
@@ -84,7 +100,7 @@ class Step:
         if is_heard(self.config):
             await adispatch_custom_event(f"cove_{name}", data, config=self.config)
 
-    def _model(self, name: str | None) -> Model:
+    def model(self, name: str | None) -> Model:
         name = name or ("drafter" if self.path == "draft" else "verifier")
         # A server that only a YAML file names is given nobody's key.
         return self.resources.models.get(name) or connect(name, role=None)

@@ -27,6 +27,7 @@ class Survey:
     pack: Pack
     problems: list[Problem] = field(default_factory=list)
     reads: dict[str, set[str]] = field(default_factory=lambda: defaultdict(set))  # by node path
+    needs: set[str] = field(default_factory=set)
 
     def run(self) -> None:
         entries = self.graph.entries

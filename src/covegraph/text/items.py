@@ -4,7 +4,6 @@ import re
 from itertools import pairwise
 from typing import NamedTuple
 
-from covegraph.text.dates import find_dates
 from covegraph.text.sentences import split_paragraph
 from covegraph.text.words import JOINED_NAMES, SMALL_WORDS, Span, blank
 
@@ -43,6 +42,7 @@ _ENCLOSED = re.compile(
 )
 _INNER_COMMA = re.compile(
     r"(?<=\d),(?=\d{3}(?!\d))|,(?= (?:Jr|Sr|Inc|Ltd|LLC|Ph\.?D|M\.D|D\.?C|Esq)\b)"
+    r"|\b(?:Jan|Feb|Mar|Apr|May|Ju[nl]|Aug|Sep|Oct|Nov|Dec)[a-z]*\.? \d\d?(?:\w\w)?, \d{4}\b"
 )
 _COMMA = re.compile(r"[,，、]")
 _AND = re.compile(r" (?:and|or) ")
@@ -148,7 +148,6 @@ def _inline_items(text: str, start: int, end: int) -> list[Item]:
         start, end = start + 1, end - 1
     line = text[start:end]
     whole = [m.span() for p in (_ENCLOSED, _INNER_COMMA, JOINED_NAMES) for m in p.finditer(line)]
-    whole += [(date.start, date.end) for date in find_dates(line) if date.day]
     masked = blank(line, whole, "X")
     first = _lead_in(masked)
     last = _first_sentence_end(line, first)

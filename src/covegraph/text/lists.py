@@ -3,11 +3,9 @@
 import re
 from collections.abc import Mapping, Set
 
-from covegraph.text.edits import replace_passages
 from covegraph.text.items import MARKER, Item, find_items
-from covegraph.text.names import names_in
 from covegraph.text.sentences import sentence_spans
-from covegraph.text.words import Span, blank, fold
+from covegraph.text.words import Span, blank, stems
 
 _BETWEEN_ITEMS = re.compile(rf"(?:[\s,;.，、；&]|and\b|or\b|{MARKER})*+")
 _CONJUNCTION = re.compile(r"\b(?:and|or)\b|&")
@@ -93,22 +91,14 @@ def remove_items(text: str, drop: Set[int], replace: Mapping[int, str] | None = 
     return result if source == text else _STOP_OUTSIDE_QUOTE.sub(r"\2\1", result)
 
 
-def without_remarks_on(text: str, removed: list[str]) -> str:
-    """A list less the sentences around it that still speak of a removed item."""
-    items, sentences = item_spans(text), sentence_spans(text)
-    names = _short_and_full(removed) - _short_and_full([text[a:b] for a, b in items])
-    around = blank(text, items, "\0")
-    edits = []
-    for start, end in sentences:
-        sentence = text[start:end]
-        named = set(map(fold, names_in(sentence)))
-        is_stale = around[start:end] == sentence and named & names
-        edits.append(((start, end), "" if is_stale else sentence))
-    return replace_passages(text, edits)
-
-
-def _short_and_full(names: list[str]) -> set[str]:
-    return {form for name in map(fold, names) for form in (name, name.rpartition(" ")[2])}
+def remark_spans(text: str) -> list[tuple[Span, str]]:
+    """What a list says beside its items, each with the item that it is a gloss on, if any."""
+    items = find_items(_stops_outside_quotes(text))
+    glosses = [((i.closing, i.gloss_end), text[i.start : i.end]) for i in items]
+    around = blank(text, [(item.opening, item.gloss_end) for item in items], "\0")
+    others = [(span, "") for span in sentence_spans(text) if "\0" not in around[slice(*span)]]
+    said = (((a, b), item) for (a, b), item in sorted(glosses + others) if stems(text[a:b]))
+    return [((a, b), item) for (a, b), item in said if not text[a:b].rstrip("*_").endswith(":")]
 
 
 def _stops_outside_quotes(text: str) -> str:

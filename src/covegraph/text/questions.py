@@ -7,10 +7,21 @@ _ASKING = r"(?:who|whom|whose|what|when|where|which|why|how)"
 _OPENING = rf"(?:(?:in|on|at|by|for|from|to|with|of|during|under)\s+)?{_ASKING}|{_AUXILIARY}"
 _BREAK = r"(?:[,;:|!]|(?<!\bDr)(?<!\bMr)\.|\s[-–—])\s+[\"“*]*"
 _START = re.compile(rf"(?:^[\"“*]*|{_BREAK})(?=(?:{_OPENING})\b)", re.IGNORECASE)
-_ANY_START = re.compile(r", (?=[¿A-ZÀ-ÞА-Я])|，")  # where no English question word shows it
+# Where no English question word shows it: a comma before anything but a small letter or a digit.
+_ANY_START = re.compile(r", ?(?=¿|[^\W\d_a-zß-ÿа-я])|，|[。；] ?")
 _END = re.compile(r"[?？](?![\"”'’].*[?？])")  # not the mark of a quoted title
 _BULLET = re.compile(r"^[\s,;]*(?:[-*•]\s+|\d{1,4}[.)]\s+|Q\d*:)?[\s\"“*]*")
 _PERSON = re.compile(r"\b(he|she|him|his|her)\b")
+_CHOICE = re.compile(
+    r"(?P<head>[^?]{1,300}[,:，] ?)(?P<first>[^,，]{1,100}?)(?P<or> (?:or|oder|ou|o) |还是)"
+    r"(?P<second>[^,，]{1,100})[?？]"
+)
+_NO_ANSWER = re.compile(
+    r"\W*($|unknown\W*$|not (sure|stated|known)\b|(i.m )?sorry,|i(.m| am) (unable|not sure)"
+    r"|i (do(n.t| not)|can.?(no)?t|could(n.t| not)) (know|have|say|find|answer|help with))",
+    re.IGNORECASE,
+)
+YES_OR_NO = re.compile(r"\W*(?:(yes|true)|(no|false))(?:[,.!:;]|\W*$)", re.IGNORECASE)
 _THING = re.compile(rf"\b{_AUXILIARY} (it|its|they|their|this|these|that)\b")
 
 
@@ -47,12 +58,18 @@ def is_closed(question: str) -> bool:
     return bool(re.match(rf"{_AUXILIARY}\b", question, re.IGNORECASE))
 
 
-def asks_when(question: str) -> bool:
-    return bool(re.match(r"when\b|(\w+ )?(what|which) (year|date|day)\b", question, re.IGNORECASE))
+def is_no_answer(reply: str) -> bool:
+    return bool(_NO_ANSWER.match(reply))
 
 
-def asks_where(question: str) -> bool:
-    return bool(re.search(r"^where\b|\b(what|which) (city|town|country)\b", question, re.I))
+def options_of(question: str) -> tuple[str, str] | None:
+    """A and B, in "Which is larger, A or B?"."""
+    choice = _CHOICE.fullmatch(question)
+    return (choice["first"], choice["second"]) if choice else None
+
+
+def reversed_choice(question: str) -> str:
+    return _CHOICE.sub(r"\g<head>\g<second>\g<or>\g<first>?", question)
 
 
 def lacks_subject(question: str) -> bool:

@@ -8,6 +8,7 @@ from markdown_it import MarkdownIt
 from sentencex import get_sentence_boundaries
 
 from covegraph import limits
+from covegraph.text.markup import MARK
 from covegraph.text.words import Span
 
 _MARKDOWN = MarkdownIt("commonmark").enable("table").disable("inline")
@@ -16,15 +17,38 @@ _ROUND_BULLET = re.compile(r"^([ \t]*)[•◦▪‣](?= )", re.MULTILINE)
 # Markdown reads "1984. It was" and a lone "42." as list markers, which would hide a fact.
 _FALSE_MARKER = re.compile(r"^\d(?=\d{3,}[.)]|\d*\.\s*\Z)", re.MULTILINE)
 _CODE = re.compile(r"`[^`]{1,200}`")
-_CLOSERS = re.compile(r"(?:[*_]+(?!\w))?")
+_CLOSERS = re.compile(rf"(?:[*_]+(?!\w)| ?(?:{MARK.pattern}))*")
 _FILLED_LINE = re.compile(r"\S(?:[^\r\n]*\S)?")
 _MORE_THAN_MARKERS = re.compile(r"[^\W\d_]|\d(?!\d*[.)]$)")
+# An indented block is code unless it reads as sentences, with none of the signs of a program.
+_INDENTED_PROSE = re.compile(r"(?![#/$])(?=.*(?:\w \w|。))[^={}_\\<>]*[.!?。！？][\"”)]?\s*")
+_HTML_LAYOUT = re.compile(
+    r"<(pre|script|style)\b.*?(?:</\1>|\Z)|<!--.*?(?:-->|\Z)"
+    r"|<[/!]?(?!(?:a|b|i|u|em|strong|span|sup|sub|code|mark|td)\b)\w[^<>]*>",
+    re.DOTALL | re.IGNORECASE,
+)
 _WINDOW = 4000  # the splitter is quadratic in the length of what it is given
 
 
-def sentence_spans(text: str) -> list[Span]:
-    """Sentences in order. Code, headings, table headers and list markers are left out."""
-    return [span for paragraph in _paragraphs(text) for span in _bounded(text, paragraph)]
+def sentence_spans(text: str, headings: bool = False) -> list[Span]:
+    """Sentences and table rows in order. Code, table headers and list markers are left out."""
+    paragraphs = _paragraphs(text, headings)
+    return [span for paragraph in paragraphs for span in _bounded(text, paragraph)]
+
+
+def table_headers(text: str) -> dict[int, str]:
+    """The header of each table row, by where the row's span starts."""
+    if "|" not in text:
+        return {}
+    lines, header, found = [line.span(1) for line in _LINE.finditer(text)], "", {}
+    for before, token in pairwise(_MARKDOWN.parse(text)):
+        if token.type == "tr_open" and token.map:
+            start, _ = _cells(text, lines[token.map[0]])
+            if before.type == "thead_open":
+                header = text[slice(*lines[token.map[0]])].strip("> \t").removeprefix("|")
+            else:
+                found[start] = header
+    return found
 
 
 def chunk_spans(text: str, words: int = 60) -> list[Span]:
@@ -49,7 +73,7 @@ def chunk_spans(text: str, words: int = 60) -> list[Span]:
 def split_paragraph(paragraph: str) -> list[Span]:
     """The sentences of one paragraph that holds no block markup."""
     plain = _CODE.sub(lambda code: "X" * len(code[0]), paragraph)
-    plain = re.sub(r"[\s*_]", " ", plain)
+    plain = re.sub(r"[\s*_]", " ", MARK.sub(lambda mark: " " * len(mark[0]), plain))
     cuts = [0]
     for cut in _sentence_ends(plain):
         end = cuts[-1] + len(plain[cuts[-1] : cut].rstrip())
@@ -99,22 +123,39 @@ def _sentence_ends(plain: str) -> Iterator[int]:
         start = ends[-2] if len(ends) > 1 else start + _WINDOW - 100
 
 
-def _paragraphs(text: str) -> Iterator[list[Span]]:
+def _paragraphs(text: str, headings: bool = False) -> Iterator[list[Span]]:
     source = _FALSE_MARKER.sub("x", _ROUND_BULLET.sub(r"\1-", text))
     source = source.replace("\0", " ").replace("\ufeff", " ")
     lines = [line.span(1) for line in _LINE.finditer(source)]
-    for before, token in pairwise(_MARKDOWN.parse(source)):
-        if token.map is None:
-            continue
-        if token.type == "tr_open" and before.type != "thead_open":
-            start, end = lines[token.map[0]]
-            row = text[start:end]
-            start, end = end - len(row.lstrip("|> \t")), start + len(row.rstrip("| \t"))
-            if start < end:
-                yield [(start, end)]
-        elif before.type == "paragraph_open" and token.content:
-            start, flat = _unwrap(text, source, lines[slice(*token.map)], token.content)
+    before = ""
+    for token in _MARKDOWN.parse(source):
+        own = lines[slice(*token.map)] if token.map and token.nesting == 0 else []
+        pieces = []
+        if token.type == "tr_open" and token.map and before != "thead_open":
+            start, end = _cells(text, lines[token.map[0]])
+            yield [(start, end)] * (start < end)
+        elif token.type == "html_block":
+            pieces = _html_prose(text, own[0][0], own[-1][1])
+        elif token.type == "code_block" and _INDENTED_PROSE.fullmatch(token.content):
+            pieces = [(own[0][0], text[own[0][0] : own[-1][1]])]
+        elif own and before in ("paragraph_open", "heading_open" if headings else None):
+            pieces = [_unwrap(text, source, own, token.content)]
+        for start, flat in pieces:
             yield [(start + first, start + last) for first, last in split_paragraph(flat)]
+        before = token.type
+
+
+def _cells(text: str, line: Span) -> Span:
+    start, end = line
+    row = text[start:end]
+    lead = len(row) - len(row.lstrip("> \t").removeprefix("|").lstrip())
+    return start + lead, start + len(row.rstrip("| \t"))
+
+
+def _html_prose(text: str, start: int, end: int) -> list[tuple[int, str]]:
+    """The text between the tags that lay out a page, each piece with its offset."""
+    block = _HTML_LAYOUT.sub(lambda tag: "\0" * len(tag[0]), text[start:end])
+    return [(start + piece.start(), piece[0]) for piece in re.finditer(r"[^\0]+", block)]
 
 
 def _unwrap(text: str, source: str, lines: list[Span], content: str) -> tuple[int, str]:

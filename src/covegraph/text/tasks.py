@@ -3,6 +3,7 @@
 import re
 
 from covegraph.text.lists import is_list
+from covegraph.text.questions import YES_OR_NO, is_no_answer
 from covegraph.text.words import overlap
 
 TASKS = ("longform", "list", "qa")
@@ -34,7 +35,9 @@ def choose_task(query: str, draft: str | None) -> str:
     query = query.strip()
     if draft and _WANTS_LIST.match(query) and _BARE_LIST.fullmatch(draft.strip()):
         return "list"  # even if its titles read like clauses
-    if not query or (draft is not None and not is_list(draft)):
+    if not query or (
+        draft and (not is_list(draft) or is_no_answer(draft) or YES_OR_NO.match(draft))
+    ):
         return "longform"
     if _WANTS_LIST.match(query):
         return "list" if draft is not None or not _WANTS_ACCOUNT.search(query[8:]) else "longform"

@@ -1,8 +1,12 @@
 """Fold text for comparison, and the small English vocabularies that the readers share."""
 
 import re
+import threading
 import unicodedata
 from functools import lru_cache
+from typing import NamedTuple
+
+import Stemmer
 
 Span = tuple[int, int]
 
@@ -58,9 +62,50 @@ JOINED_NAMES = re.compile(
 )
 
 
+# Words that a statement may add or leave out, and still say what its sentence says.
+FILLERS = ARTICLES | vocabulary(
+    """of and at for in on to with is are was were be been being has have had having do does did as
+    but so also however then that which who whom whose what when where how why there here he she it
+    they him his her its their them we our you your this these those while although though"""
+)
+NEGATIONS = vocabulary("no not never none neither nor without")
+_LETTER = r"(?:(?![\u3040-\u9fff])[^\W\d_]|[\u0300-\u036f\u0900-\u0dff])"
+_WORD = re.compile(
+    rf"[\u3040-\u9fff]|\d+(?:[.,]\d+)*|{_LETTER}+(?:['’](?:t|s|ve|ll|re|d|m)\b|\+\+|#)?"
+)
+_STEMMER, _stemming = Stemmer.Stemmer("english"), threading.Lock()
+
+
+class Word(NamedTuple):
+    stem: str
+    start: int
+    end: int
+
+
+def words(text: str) -> list[Word]:
+    """The words that carry meaning. In Chinese and Japanese, each character counts as one."""
+    found = (Word(_stem(match[0]), *match.span()) for match in _WORD.finditer(text))
+    return [word for word in found if word.stem]
+
+
+@lru_cache(maxsize=50_000)
+def _stem(word: str) -> str:
+    if word[0].isdigit():
+        return re.sub(r",(?=\d{3}(?!\d))", "", word)
+    if word.lower().endswith(("n't", "n’t")) or word.lower() == "cannot":
+        return "not"
+    folded = fold(re.sub(r"['’](?:ve|ll|re|d|m)$", "", word))
+    with _stemming:
+        return "" if folded in FILLERS else str(_STEMMER.stemWord(folded))
+
+
 def stems(text: str) -> list[str]:
-    """The words that carry meaning, cut short: a stemmer that is tolerable in any language."""
-    return [word[:5] for word in fold(text).split() if word not in SMALL_WORDS]
+    return [word.stem for word in words(text)]
+
+
+def mentions(text: str, value: str) -> bool:
+    """Whether all of the value's words are in the text."""
+    return overlap(value, text) == 1
 
 
 def overlap(text: str, source: str) -> float:

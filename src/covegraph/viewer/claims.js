@@ -143,7 +143,7 @@ function claimDetail(claim, position, calls, openCall) {
   const links = asked.map((call) => h("button.link", { onclick: () => openCall(call) }, callName(call)));
   return [
     h("div.card-head", h("h3", position), h(`span.badge.${verdict}`, verdictLabel(verdict))),
-    h("p.claim-text", { dir: "auto" }, claim.text),
+    h("p.claim-text", { dir: "auto" }, claim.statement || claim.text),
     facts("findings", [
       ["Question", claim.question],
       ["The draft says", claim.value],

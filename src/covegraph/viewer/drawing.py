@@ -114,7 +114,7 @@ def _node(node: Outline, path: str) -> Shape:
         role, paint = "map", f'fill="#f6f7f9" stroke="{LINE}"'
         inside = _at((width - inner.width) / 2, HEADER + PADDING, inner.markup)
     if node.blind:
-        role, paint = "map blind", f'fill="#f3f0ff" stroke="{BLIND}" stroke-dasharray="6 4"'
+        role, paint = f"{role} blind", f'fill="#f3f0ff" stroke="{BLIND}" stroke-dasharray="6 4"'
     markup = (
         f'<g class="node {role}" data-node="{escape(path)}">'
         f'<rect width="{width:g}" height="{height:g}" rx="9" {paint}/>'

@@ -1,0 +1,107 @@
+import asyncio
+import math
+from typing import ClassVar
+
+from pydantic import Field, PositiveInt
+
+from covegraph.errors import ModelError
+from covegraph.extend import Expression, Flow, Lineage, Reply, Step, TemplateName, node_kind
+from covegraph.results import Finding
+from covegraph.text.markup import plain
+from covegraph.text.questions import is_no_answer, options_of, reversed_choice
+from covegraph.text.words import Word, stems, words
+
+from .claim_record import Claim, ClaimStep, failure, fields, gained
+from .parse_replies import whole_part
+from .screening import check_screening, screen
+
+
+@node_kind("answer")
+class Answer(ClaimStep):
+    """Answer each claim's question blind. The question is screened, and is all that is seen."""
+
+    template: TemplateName
+    """A template of the pack, which reads only `question`."""
+    where: Expression = "true"
+    """Which claims to ask about. Reads a claim's fields as variables."""
+    unmeasured: float = Field(default=0.8, ge=0, le=1)
+    """How sure an answer counts as, if the server gives no token probabilities."""
+    max_tokens: PositiveInt | None = None
+    """Overrides the template's token limit."""
+    model: str | None = None
+    """`drafter`, `verifier`, or a model's name such as `tgi:URL`."""
+
+    blind: ClassVar[bool] = True  # for drawings, as on a map
+    sees: ClassVar[tuple[str, ...]] = ("question",)
+
+    def reads(self, flow: Flow, claims: Lineage) -> list[Lineage]:
+        check_screening(flow, claims)
+        flow.expression(self.where, "where", given=flow.fields_of(claims))
+        return [flow.blind_template(self.template, "template", {"question": Lineage(shape="text")})]
+
+    async def revise(self, step: Step, claims: list[Claim]) -> list[Claim]:
+        chosen = [n for n, claim in enumerate(claims) if step.evaluate(self.where, **fields(claim))]
+        screened = await screen(step, [claims[n] for n in chosen], self.model)
+        questions = list(dict.fromkeys(q for claim in screened for q in _questions(claim)))
+        replies = await asyncio.gather(*(self._replies(step, question) for question in questions))
+        by_question = dict(zip(questions, replies, strict=True))
+        for n, claim in zip(chosen, screened, strict=True):
+            found = (self._finding(claim, q, r) for q in _questions(claim) for r in by_question[q])
+            claims[n] = gained(claim, *found)
+        return claims
+
+    async def _replies(self, step: Step, question: str) -> list[Reply | Finding]:
+        try:
+            reply = await self._ask(step, question)
+            if not _opens_with_first_option(question, reply):
+                return [reply]
+            # A small model may just echo the first option, whichever that is.
+            second = await self._ask(step, other_order := reversed_choice(question))
+        except ModelError as error:
+            return [failure(step, error)]
+        if not _opens_with_first_option(other_order, second):
+            return [second]
+        return [Finding(kind="answer", question=question, text="")]
+
+    async def _ask(self, step: Step, question: str) -> Reply:
+        given, limit = {"question": question}, self.max_tokens
+        return await step.ask(
+            self.template, given, model=self.model, blind=True, logprobs=True, max_tokens=limit
+        )
+
+    def _finding(self, claim: Claim, question: str, reply: Reply | Finding) -> Finding:
+        if not isinstance(reply, Reply):
+            return reply
+        text = plain(whole_part(reply))
+        if is_no_answer(text):
+            return Finding(kind="answer", question=question, text="")
+        sureness = _sureness(claim, question, reply) if reply.tokens else self.unmeasured
+        return Finding(kind="answer", question=question, text=text, sureness=sureness)
+
+
+def _questions(claim: Claim) -> list[str]:
+    return list(dict.fromkeys(filter(None, [claim.get("question"), *claim.get("questions", [])])))
+
+
+def _opens_with_first_option(question: str, reply: Reply) -> bool:
+    if not (options := options_of(question)):
+        return False
+    first, second = (set(stems(option)) for option in options)
+    return next((stem in first for stem in stems(reply.text) if stem in first ^ second), False)
+
+
+def _sureness(claim: Claim, question: str, reply: Reply) -> float:
+    """The probability of the claim's own words in the answer, or of the first that differs."""
+    text = "".join(token.text for token in reply.tokens)
+    logprobs = [token.logprob for token in reply.tokens for _ in token.text]
+
+    def chance(word: Word) -> float:
+        return math.exp(min(logprobs[word.start : word.end]))
+
+    asked = set() if options_of(question) else set(stems(question))
+    hidden = set(stems(claim.get("value") or claim["statement"])) - asked
+    telling = [word for word in words(text) if word.stem not in asked] or words(text)
+    agreeing = {word.stem: word for word in reversed(telling) if word.stem in hidden}
+    differing = [word for word in telling if word.stem not in stems(claim["statement"])]
+    weighed = differing[:1] if differing and agreeing.keys() != hidden else agreeing.values()
+    return min(map(chance, weighed or telling[:1]), default=0.0)

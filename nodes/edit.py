@@ -1,0 +1,123 @@
+import asyncio
+from typing import Literal
+
+from covegraph.errors import ModelError
+from covegraph.extend import Flow, Lineage, Step, TemplateName, node_kind
+from covegraph.results import Finding
+from covegraph.text.markup import plain, reading, reworded
+from covegraph.text.words import NEGATIONS, mentions, overlap, stems
+
+from .claim_record import Claim, failure, gained, stays
+from .decide import deciding
+from .judging import YES, Judging, source_of
+from .parse_replies import NOTHING
+
+_KEPT = 0.4  # the share of an edit's words that have to be the sentence's own
+
+Changes = list[tuple[str, str]]
+
+
+@node_kind("edit")
+class Edit(Judging):
+    """Propose the least change that mends the passage. It is used only if the judge accepts it."""
+
+    template: TemplateName
+    """Mends a `sentence`, given the `wrong` statements and the `source` that refutes them."""
+    unverified: Literal["drop", "keep"] = "drop"
+    """What happens to a claim that is neither confirmed nor refuted."""
+    correct: bool = True
+    """Whether a refuted claim is put right, or only removed."""
+    model: str | None = None
+    """`drafter`, `verifier`, or a model's name such as `tgi:URL`."""
+
+    needs = "verdict", "a 'decide' node"
+    adds = ("correction", "mended")
+
+    def reads(self, flow: Flow, claims: Lineage) -> list[Lineage]:
+        for name in {"passage", "start"} | {"header"} & set(flow.scope):
+            flow.variable(name)
+        given = dict.fromkeys(["sentence", "wrong", "source"], flow.derived(claims))
+        return [*super().reads(flow, claims), flow.template(self.template, given=given)]
+
+    async def revise(self, step: Step, claims: list[Claim]) -> list[Claim]:
+        if step.pack.unit == "items":
+            return list(await asyncio.gather(*(self._item(step, claim) for claim in claims)))
+        return await self._sentence(step, claims)
+
+    async def _item(self, step: Step, claim: Claim) -> Claim:
+        """Only an item that is itself the answer has a correction. Born elsewhere, it just goes."""
+        item = claim.get("item")
+        if not (item and claim.get("value") == item and self._sources([claim])):
+            return claim
+        finding, changes = await self._proposal(step, claim["statement"], [claim], [])
+        before, _, after = claim["statement"].partition(item)
+        new = finding["text"].removeprefix(before).rstrip(".").removesuffix(after.rstrip("."))
+        fits = changes and f"{before}{new}{after}".rstrip(".") == finding["text"].rstrip(".")
+        return gained(claim, finding) | {"correction": new if fits else None}
+
+    async def _sentence(self, step: Step, claims: list[Claim]) -> list[Claim]:
+        lost = [claim for claim in claims if not stays(claim, self.unverified)]
+        kept = [claim for claim in claims if stays(claim, self.unverified)]
+        if not lost or not (kept or self._sources(lost)):
+            return claims
+        finding, changes = await self._proposal(step, step.variables["passage"], lost, kept)
+
+        def edited(claim: Claim) -> Claim:
+            if not changes:
+                return gained(claim, finding)
+            own = f"{claim.get('value') or ''} {self._clause(step, claim)}"
+            ranked = sorted(changes, key=lambda change: -overlap(change[0], own))
+            correction = next((new for _, new in ranked if stems(new)), None)
+            mended = Claim(mended=finding["text"], correction=correction)
+            return gained(claim, finding) | mended | ({} if self._sources([claim]) else _REMOVED)
+
+        return [claim if stays(claim, self.unverified) else edited(claim) for claim in claims]
+
+    def _sources(self, lost: list[Claim]) -> list[Finding]:
+        refuted = [claim for claim in lost if claim["verdict"] == "inconsistent" and self.correct]
+        return [finding for claim in refuted for finding in deciding(claim, "inconsistent")]
+
+    def _clause(self, step: Step, claim: Claim) -> str:
+        passage, offset = step.variables["passage"], step.variables["start"]
+        start, end = claim.get("span") or (offset, offset + len(passage))
+        return plain(passage[start - offset : end - offset])
+
+    async def _proposal(
+        self, step: Step, text: str, lost: list[Claim], kept: list[Claim]
+    ) -> tuple[Finding, Changes]:
+        """The edit, and its changes if it is accepted."""
+
+        def said(claim: Claim) -> str:  # a whole sentence would bring its neighbours along
+            is_rest = claim.get("whole") and len(lost) + len(kept) > 1
+            return self._clause(step, claim) if is_rest else claim["statement"]
+
+        header, source = step.variables.get("header", ""), source_of(self._sources(lost))
+        given = {"sentence": plain(text), "wrong": " ".join(map(said, lost)), "source": source}
+        try:
+            reply = await step.ask(self.template, given, model=self.model)
+            mended, changes = reworded(text, reply.text.strip().partition("\n")[0])
+            finding = Finding(kind="edit", text=mended, support=0.0)
+            if reply.finish == "length" or not _is_sound(text, mended, lost, kept):
+                return finding, []
+            known = "\n".join([*map(said, kept), source]).strip()
+            support = (await self.weigh(step, reading(mended, header), known))["support"]
+        except ModelError as error:
+            return failure(step, error), []
+        return finding | {"support": support}, changes if support > YES else []
+
+
+_REMOVED = Claim(correction=None)
+
+
+def _is_sound(text: str, mended: str, lost: list[Claim], kept: list[Claim]) -> bool:
+    """Whether it is a small change, which leaves what holds and alters all that does not."""
+    before, after = stems(plain(text)), stems(plain(mended))
+    if NOTHING.fullmatch(mended) or before == after or text.count("|") != mended.count("|"):
+        return False
+    values = [claim.get("value") or "" for claim in kept]
+    if any(mentions(text, value) and not mentions(mended, value) for value in values):
+        return False
+    doubtful = [claim.get("value") or "" for claim in lost if claim["verdict"] != "inconsistent"]
+    if any(mentions(mended, value) for value in doubtful):
+        return False
+    return overlap(mended, f"{text} {' '.join(NEGATIONS)}") >= _KEPT or len(before) < 3

@@ -1,0 +1,72 @@
+import asyncio
+import math
+
+from covegraph.errors import ModelError
+from covegraph.extend import Expression, Flow, Lineage, Step, node_kind
+from covegraph.results import Finding
+
+from .claim_record import Claim, failure, gained
+from .judging import YES, Judging, source_of
+
+
+@node_kind("judge")
+class Judge(Judging):
+    """Weigh each whole statement against the findings that it has gained since it last was.
+
+    A claim gains `support` and `conflict`, from 0 to 1, over all its judgements so far. It is
+    `agreed` if any of them said True, and `disputed` if any said False.
+    """
+
+    against: Expression | None = None
+    """More texts, such as samples, against each of which every claim is weighed."""
+
+    adds = ("support", "conflict", "agreed", "disputed")
+
+    def reads(self, flow: Flow, claims: Lineage) -> list[Lineage]:
+        texts = [flow.expression(self.against, "against")] if self.against else []
+        return [*super().reads(flow, claims), *texts]
+
+    async def revise(self, step: Step, claims: list[Claim]) -> list[Claim]:
+        texts = (step.evaluate(self.against) or []) if self.against else []
+        texts = [texts] if isinstance(texts, str) else [str(text) for text in texts if text]
+        return list(await asyncio.gather(*(self._judged(step, claim, texts) for claim in claims)))
+
+    async def _judged(self, step: Step, claim: Claim, texts: list[str]) -> Claim:
+        known = claim["findings"]
+        read = {at for finding in known for at in finding.get("read", [])}
+        new = [at for at, finding in enumerate(known) if at not in read and _says(finding)]
+        groups = [new] * bool(new) + [[len(known) + n] for n in range(len(texts))]
+        claim = gained(claim, *(Finding(kind="answer", text=text) for text in texts))
+        judgements = await asyncio.gather(*(self._judgement(step, claim, at) for at in groups))
+        return _tallied(gained(claim, *judgements))
+
+    async def _judgement(self, step: Step, claim: Claim, read: list[int]) -> Finding:
+        source = source_of([claim["findings"][at] for at in read])
+        try:
+            return await self.weigh(step, claim["statement"], source) | {"read": read}
+        except ModelError as error:
+            return failure(step, error) | {"read": read}
+
+
+def _says(finding: Finding) -> bool:
+    return finding["kind"] in ("answer", "passage") and bool(finding["text"])
+
+
+def _tallied(claim: Claim) -> Claim:
+    """A judgement counts as far as what it read is sure, and each adds to the others."""
+    findings = claim["findings"]
+    judged = [
+        (
+            each["support"],
+            each["conflict"],
+            min(findings[at].get("sureness", 1) for at in each["read"]),
+        )
+        for each in findings
+        if each["kind"] == "judgement"
+    ]
+    return claim | {
+        "support": 1 - math.prod(1 - support * sure for support, _, sure in judged),
+        "conflict": 1 - math.prod(1 - conflict * sure for _, conflict, sure in judged),
+        "agreed": any(support > YES for support, _, _ in judged),
+        "disputed": any(conflict > YES for _, conflict, _ in judged),
+    }

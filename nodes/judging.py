@@ -1,0 +1,54 @@
+"""The one way to ask a judge, whether it is a language model or a classifier."""
+
+from covegraph.errors import ModelError
+from covegraph.extend import Flow, Lineage, Step, TemplateName, Unreadable, parsers
+from covegraph.models import Prompt, Request
+from covegraph.results import Finding
+from covegraph.text.figures import lookalike
+from covegraph.text.words import overlap
+
+from .claim_record import ClaimStep
+
+YES = 0.5  # a judge's chance above this is its word
+_RESTATED = 0.5  # the share of a question's words in an answer that stands alone
+
+
+class Judging(ClaimStep):
+    """A kind that asks the judge."""
+
+    judge: str = "judge"
+    """`judge` is the run's own. Or `verifier`, `nli`, `nli:REPO` or a model's name."""
+    judge_template: TemplateName = "judge.j2"
+    """For a language model: reads `statement` and `source`. A classifier needs none."""
+
+    def reads(self, flow: Flow, claims: Lineage) -> list[Lineage]:
+        if self.judge == "judge":
+            flow.needs("judge")
+        given = dict.fromkeys(["statement", "source"], flow.derived(claims))
+        return [flow.template(self.judge_template, "judge_template", given, parse="support")]
+
+    async def weigh(self, step: Step, statement: str, source: str) -> Finding:
+        """The chances that the source supports, and that it contradicts, the whole statement."""
+        if step.model(self.judge).classifies:
+            reply = await step.call(Request(Prompt(statement, source), max_tokens=0), self.judge)
+        else:
+            given = {"statement": statement, "source": source}
+            reply = await step.ask(self.judge_template, given, model=self.judge, logprobs=True)
+        try:
+            chances = parsers()["support"].parse(reply, {})
+        except Unreadable as error:
+            raise ModelError(f"The judge's reply is not {error}.") from None
+        word, support, conflict = reply.text.strip(), chances["support"], chances["conflict"]
+        if support > conflict and lookalike(statement, source):
+            word, support, conflict = f"{word}, but the figures differ", 0.0, support + conflict
+        return Finding(kind="judgement", text=word, support=support, conflict=conflict)
+
+
+def source_of(findings: list[Finding]) -> str:
+    """Findings as one text. An answer that does not stand alone comes after its question."""
+
+    def said(finding: Finding) -> str:
+        question, text = finding.get("question", ""), finding["text"]
+        return f"{question} {text}" if question and overlap(question, text) < _RESTATED else text
+
+    return "\n".join(dict.fromkeys(map(said, findings)))

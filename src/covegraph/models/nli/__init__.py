@@ -1,0 +1,1 @@
+"""An entailment (NLI) classifier as a judge, on ONNX Runtime."""

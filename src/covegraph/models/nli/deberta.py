@@ -1,0 +1,141 @@
+"""A DeBERTa-v3 classifier's safetensors to an ONNX file for one unpadded text, with no torch."""
+
+import math
+from pathlib import Path
+from typing import Any
+
+import ml_dtypes  # noqa: F401  (teaches NumPy bfloat16)
+import numpy as np
+import onnx
+from numpy.typing import NDArray
+from safetensors.numpy import load_file
+
+Array = NDArray[Any]
+
+_SHAPE = {
+    "model_type": "deberta-v2",
+    "hidden_act": "gelu",
+    "pooler_hidden_act": "gelu",
+    "norm_rel_ebd": "layer_norm",
+    "position_biased_input": False,
+    "relative_attention": True,
+    "share_att_key": True,
+    "type_vocab_size": 0,
+}
+
+
+def is_deberta_v3(config: dict[str, Any]) -> bool:
+    same = all(config.get(key) == value for key, value in _SHAPE.items())
+    return same and not config.get("conv_kernel_size") and config.get("position_buckets", 0) > 0
+
+
+def convert(config: dict[str, Any], safetensors: Path, target: Path) -> None:
+    net = _Network(config, load_file(safetensors))
+    words = net.weights["deberta.embeddings.word_embeddings.weight"].astype(np.float16)
+    state = net.op("Cast", net.op("Gather", words, "input_ids"), to=onnx.TensorProto.FLOAT)
+    state = net.norm(state, "deberta.embeddings.LayerNorm")
+    length = net.op("Shape", "input_ids", start=1)
+    square = net.op("Concat", _ints(config["num_attention_heads"]), length, length, axis=0)
+    corner = net.op("Slice", _distances(config)[None], _ints(0, 0, 0), square)
+    distances = net.op("Expand", corner, square)
+    for layer in range(config["num_hidden_layers"]):
+        name = f"deberta.encoder.layer.{layer}"
+        attended = net.attention(state, distances, f"{name}.attention.self")
+        state = net.residual(state, attended, f"{name}.attention.output")
+        widened = net.op("Gelu", net.dense(state, f"{name}.intermediate.dense"))
+        state = net.residual(state, widened, f"{name}.output")
+    first = net.op("Gather", state, np.array(0), axis=1)
+    net.save(net.dense(net.op("Gelu", net.dense(first, "pooler.dense")), "classifier"), target)
+
+
+class _Network:
+    """Each method adds nodes, and returns the name of their output."""
+
+    def __init__(self, config: dict[str, Any], weights: dict[str, Array]) -> None:
+        self.weights, self.epsilon = weights, config["layer_norm_eps"]
+        self.heads = config["num_attention_heads"]
+        self.graph = onnx.GraphProto(name="deberta")
+        table = weights["deberta.encoder.rel_embeddings.weight"].astype(np.float32)
+        centred = table - table.mean(-1, keepdims=True)
+        scale, shift = self.pair("deberta.encoder.LayerNorm")
+        self.positions = centred / np.sqrt(table.var(-1, keepdims=True) + self.epsilon) * scale
+        self.positions += shift
+
+    def pair(self, name: str) -> list[Array]:
+        return [self.weights[f"{name}.{part}"].astype(np.float32) for part in ("weight", "bias")]
+
+    def op(self, kind: str, *inputs: str | Array, **attributes: Any) -> str:
+        output = f"{kind}{len(self.graph.node)}"
+        names = [x if isinstance(x, str) else f"{output}.{n}" for n, x in enumerate(inputs)]
+        for name, given in zip(names, inputs, strict=True):
+            if not isinstance(given, str):
+                self.graph.initializer.append(onnx.numpy_helper.from_array(given, name))
+        self.graph.node.append(onnx.helper.make_node(kind, names, [output], **attributes))
+        return output
+
+    def dense(self, given: str, name: str) -> str:
+        matrix, bias = self.pair(name)
+        return self.op("Add", self.op("MatMul", given, matrix.T), bias)
+
+    def norm(self, given: str, name: str) -> str:
+        return self.op("LayerNormalization", given, *self.pair(name), epsilon=self.epsilon)
+
+    def residual(self, state: str, change: str, name: str) -> str:
+        return self.norm(
+            self.op("Add", state, self.dense(change, f"{name}.dense")), f"{name}.LayerNorm"
+        )
+
+    def attention(self, state: str, distances: str, name: str) -> str:
+        """A score adds word against word, word against distance, and distance against word."""
+        size = self.positions.shape[1] // self.heads
+
+        def heads(part: str) -> str:
+            flat = self.dense(state, f"{name}.{part}_proj")
+            return self.swap(self.op("Reshape", flat, _ints(-1, self.heads, size)), 1, 0, 2)
+
+        def by_distance(words: str, part: str) -> str:
+            matrix, bias = self.pair(f"{name}.{part}_proj")
+            table = (self.positions @ matrix.T + bias).reshape(-1, self.heads, size)
+            return self.op("MatMul", words, table.transpose(1, 2, 0))
+
+        query, key, value = heads("query"), heads("key"), heads("value")
+        scores = self.op(
+            "Sum",
+            self.op("MatMul", query, self.swap(key, 0, 2, 1)),
+            self.op("GatherElements", by_distance(query, "key"), distances, axis=2),
+            self.op(
+                "GatherElements", self.swap(by_distance(key, "query"), 0, 2, 1), distances, axis=1
+            ),
+        )
+        shares = self.op("Softmax", self.op("Div", scores, np.array(math.sqrt(3 * size), "f")))
+        mixed = self.swap(self.op("MatMul", shares, value), 1, 0, 2)
+        return self.op("Reshape", mixed, _ints(1, -1, self.heads * size))
+
+    def swap(self, given: str, *order: int) -> str:
+        return self.op("Transpose", given, perm=order)
+
+    def save(self, logits: str, target: Path) -> None:
+        describe, types = onnx.helper.make_tensor_value_info, onnx.TensorProto
+        self.graph.input.append(describe("input_ids", types.INT64, [1, "tokens"]))
+        self.graph.output.append(describe(logits, types.FLOAT, [1, "labels"]))
+        sets = [onnx.helper.make_opsetid("", 20), onnx.helper.make_opsetid("com.microsoft", 1)]
+        model = onnx.helper.make_model(self.graph, opset_imports=sets, ir_version=9)
+        # Weights in a file of their own are mapped into memory, and so load several times faster.
+        weights = target.with_suffix(".weights")
+        weights.unlink(missing_ok=True)  # or it would be added to
+        onnx.save(model, target, save_as_external_data=True, location=weights.name)
+
+
+def _distances(config: dict[str, Any]) -> Array:
+    """For each pair of places, its row in the table. Far distances share rows, by a logarithm."""
+    buckets, longest = config["position_buckets"], config["max_position_embeddings"]
+    reach = max(config.get("max_relative_positions", -1), 0) or longest
+    near, apart = buckets // 2, np.subtract.outer(np.arange(longest), np.arange(longest))
+    stretch = np.log(np.maximum(np.abs(apart), near) / near) / math.log((reach - 1) / near)
+    far = (np.ceil(stretch * (near - 1)) + near) * np.sign(apart)
+    rows = np.where(np.abs(apart) <= near, apart, far) + buckets
+    return np.asarray(rows.clip(0, 2 * buckets - 1), np.int32)
+
+
+def _ints(*values: int) -> Array:
+    return np.array(values, np.int64)
