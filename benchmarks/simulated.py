@@ -7,6 +7,11 @@ stand-in server they differ only in what they ask for. A surname is the birthpla
 import asyncio
 import re
 import zlib
+from collections.abc import Mapping
+
+from tests.prompts import layouts, read
+
+Given = Mapping[str, str]  # a template's variables
 
 SYLLABLES = [consonant + vowel for consonant in "bdfgklmnprstvz" for vowel in "aeiou"]
 FIRST_NAMES = ["Anna", "Boris", "Clara", "Daniel", "Elena"]
@@ -14,6 +19,8 @@ SLOW_PLAN, SLOW_ANSWER, SLOW_SECONDS = "Tardy", "Late", 1.0  # first names that 
 
 _PAINTER = re.compile(r"[A-Z][a-z]+ ([A-Z][a-z]+)son\b")
 _SENTENCE = re.compile(r"([A-Z][a-z]+ [A-Z][a-z]+son) was born in (\w+) in (\d+)[^.]*\.")
+
+layouts()  # now, so that no timed call pays for reading the templates
 
 
 def town(number: int) -> str:
@@ -57,40 +64,37 @@ def reply(prompt: str) -> str:
     for marker, respond in _PEER_STEPS.items():
         if marker in prompt:
             return respond(prompt)
-    *_, before, last = ["", *prompt.split("\n\n")]
-    cue = last.rpartition("\n")[2]
-    if cue == "Test:":
-        return f" Where was X born? | {_place_in(last)}"
-    if cue == "Question:":
-        painter = _PAINTER.search(last.partition("Sentence: ")[2])
-        word = "When" if _between(last, "Answer: ", "\n")[:1].isdigit() else "Where"
-        return f" {word} was {painter[0]} born?" if painter else " None"
-    if cue == "Lies in:":
-        return " Europe"
-    if cue == "Label:":
-        return " fact"
-    if cue in ("Agree:", "Several:"):
-        return " No"
-    if last.startswith("Text: "):
-        return " " + next((value for value, asked in _facts(last) if asked in last), "Unknown")
-    if last.startswith("From another source"):
-        return " " + _corrected(before.removeprefix("Context: ").rpartition("A: ")[2])
-    if cue == "Response:":
-        return " " + "\n".join(f"Born in {value}, {asked}" for value, asked in _facts(last))
-    if "Name some painters" in last:
-        stem = _backwards(_place_in(last))
-        names = [f"{name} {stem}son" for name in FIRST_NAMES[:4]] + [f"Elena {stem}ikson"]
-        return " " + ", ".join(names)
-    return " " + _answer(last)
+    step, given = read(prompt)
+    return " " + _STEPS.get(step, _draft_or_answer)(given)
 
 
 async def respond(prompt: str) -> str:
     """`reply`, with the delays of the slow branches."""
-    last = prompt.rpartition("\n\n")[2]
-    is_slow_plan = f"Sentence: {SLOW_PLAN} " in last and last.endswith("Question:")
-    if is_slow_plan or re.fullmatch(rf"Q: Where was {SLOW_ANSWER} .*\nA:", last):
+    step, given = read(prompt)
+    is_slow_plan = step == "claims" and given["sentence"].startswith(f"{SLOW_PLAN} ")
+    if is_slow_plan or given["question"].startswith(f"Where was {SLOW_ANSWER} "):
         await asyncio.sleep(SLOW_SECONDS)
     return reply(prompt)
+
+
+def _draft_or_answer(given: Given) -> str:
+    if "Name some painters" not in given["query"]:
+        return _answer(given["question"] or given["query"])
+    stem = _backwards(_place_in(given["query"]))
+    return ", ".join([*(f"{name} {stem}son" for name in FIRST_NAMES[:4]), f"Elena {stem}ikson"])
+
+
+def _claims(given: Given) -> str:
+    return "\n".join(
+        f"{name} was born in {value}. | {value} | {word} was {name} born?"
+        for name, place, year in _SENTENCE.findall(given["sentence"])
+        for value, word in [(place, "Where"), (year, "When")]
+    )
+
+
+def _conditions(given: Given) -> str:
+    place = _place_in(given["query"])
+    return f"The painter ___ was born in {place}. | {place} | Where was the painter ___ born?"
 
 
 def _place_in(query: str) -> str:
@@ -127,6 +131,18 @@ def _blind_plan(prompt: str) -> str:
     return "\n".join(asked for _, asked in _facts(text(count)["draft"])[:count])
 
 
+_STEPS = {
+    "claims": _claims,
+    "conditions": _conditions,
+    "judge": lambda given: str(
+        _place_in(given["statement"]) in given["source"].replace(".", " ").split()
+    ),
+    "mend": lambda given: _corrected(given["sentence"]),
+    "plan": lambda given: "\n".join(
+        f"Born in {v}, {asked}" for v, asked in _facts(given["passage"])
+    ),
+    "revise": lambda given: _corrected(given["passage"]),
+}
 _PEER_STEPS = {
     "We're about to fact-check": _blind_plan,
     "Answer this verification question": _answer,

@@ -3,14 +3,16 @@
 import asyncio
 import json
 import re
+from pathlib import Path
 
 from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import AIMessage, AIMessageChunk
 from langchain_core.outputs import ChatGeneration, ChatGenerationChunk, ChatResult
 
-from tests.scripted import Scripted, field
+import covegraph.agents
+from tests.scripted import Scripted
 
-FOLLOW_UP = "Rewrite the user's last message"
+FOLLOW_UP = Path(covegraph.agents.__file__).with_name("follow_up")
 RESOLVED = "Where was Marie Curie born?"
 USAGE = {"input_tokens": 7, "output_tokens": 5, "total_tokens": 12}
 
@@ -18,15 +20,14 @@ USAGE = {"input_tokens": 7, "output_tokens": 5, "total_tokens": 12}
 class Checker(Scripted):
     """Also resolves follow-up questions, and believes evidence that says Paris."""
 
-    def respond(self, prompt):
-        if FOLLOW_UP not in prompt:
-            return super().respond(prompt)
-        self.transcript = prompt.rpartition("\n\n")[2]
-        return RESOLVED
+    def __init__(self, **options):
+        super().__init__(packs=[FOLLOW_UP], standalone=RESOLVED, **options)
 
-    def _read(self, given, prompt):
-        moved = field(given, "Q") == RESOLVED and "Paris" in field(given, "Text")
-        return "Paris" if moved else super()._read(given, prompt)
+    _explain = Scripted._answer
+
+    def _judge(self, given):
+        is_told = all("Paris" in given[name] for name in ("statement", "source"))
+        return "True" if is_told else super()._judge(given)
 
 
 class AgentModel(BaseChatModel):

@@ -1,13 +1,16 @@
-"""A rule-based model that plays every step of the built-in packs from a table of facts.
+"""A rule-based model that plays every step of the built-in packs from tables of facts.
 
 `Scripted()` is a covegraph model, and `Scripted().respond` serves the TGI stand-in. It drafts
 PROSE, LIST or SHORT, each of which has one mistake, and answers blind questions truthfully.
+The reply to NAME.j2 comes from the method `_NAME`, which gets the template's variables.
 """
 
 import math
 import re
 
 from covegraph.models import Model, Reply, Token
+from covegraph.text.words import stems
+from tests.prompts import layouts, read
 
 PROSE_QUERY = "Tell me about Marie Curie."
 PROSE = "Marie Curie was born in Paris. She discovered radium in 1898."
@@ -18,59 +21,44 @@ LIST_CORRECTED = "Sandro Botticelli, Cimabue"
 SHORT_QUERY = "Who wrote Dracula?"
 SHORT = "Mary Shelley"
 SHORT_CORRECTED = "Bram Stoker"
+BIRTHPLACE = "Where was Marie Curie born?"
 
 DRAFTS = {PROSE_QUERY: PROSE, LIST_QUERY: LIST, SHORT_QUERY: SHORT}
 # The question for each value that a draft may assert.
 QUESTIONS = {
-    "Paris": "Where was Marie Curie born?",
-    "Warsaw": "Where was Marie Curie born?",
+    "Paris": BIRTHPLACE,
+    "Warsaw": BIRTHPLACE,
     "1898": "In what year did Marie Curie discover radium?",
 }
 ANSWERS = {
-    "Where was Marie Curie born?": "Warsaw",
+    BIRTHPLACE: "Warsaw",
     "In what year did Marie Curie discover radium?": "1898",
-    "Where was Sandro Botticelli born?": "Florence",
-    "Where was Cimabue born?": "Florence",
-    "Where was Raphael born?": "Urbino",
+    "Where was the painter Sandro Botticelli born?": "Florence",
+    "Where was the painter Cimabue born?": "Florence",
+    "Where was the painter Raphael born?": "Urbino",
     SHORT_QUERY: "Bram Stoker",
 }
-
-# How each step's instruction begins, in the order tried.
-STEPS = {
-    "pattern": "Write one open question about any item X",
-    "reword": "Rewrite each question",
-    "factual": "Label each sentence",
-    "account": "You are an encyclopedia",
-    "explain": "An encyclopedia answers each question in one sentence",
-    "purpose": "Label what each request",
-    "question": "Write the question that asks for the blank",
-    "replan": "Write one open question that tests the fact",
-    "read": "Answer each question in a few words from the text",
-    "answer_all": "Answer each question briefly, on a line",
-    "answer": ("Trivia questions", "Answer each question briefly"),
-    "within": "Name the larger places",
-    "same": "Do the two answers agree",
-    "several": "Can the question have several",
-    "plan_items": "For each answer in turn",
-    "plan": "List the facts in the passage",
-    "crosscheck": "Compare the fact",
-    "revise": ("Revise the", "Rewrite the passage", "Answer with just the confirmed"),
-}
+# Values of one kind rule each other out.
+KINDS = [r"Paris|Warsaw|Florence|Urbino|Lyon", r"Mary Shelley|Bram Stoker", r"\b\d{4}\b"]
 
 
 class Scripted(Model):
-    """`sure` is the probability of every token, and None gives no logprobs."""
+    """`sure` is the probability of every token, and None gives no logprobs.
+
+    A table that is given by a step's name overrides its rule: `claims` and `mend` by the sentence,
+    `conditions` by the query, `judge` by the statement, `explain` by the question. A string in
+    place of a table is the reply to everything. `packs` are folders of further templates.
+    """
 
     name = "scripted"
-    purpose = "facts"
 
-    def __init__(self, drafts=(), questions=(), answers=(), sure=0.95, account="Little is known."):
+    def __init__(self, drafts=(), questions=(), answers=(), sure=0.95, packs=(), **tables):
         self.drafts = DRAFTS | dict(drafts)
         self.questions = QUESTIONS | dict(questions)
         self.answers = ANSWERS | dict(answers)
-        self.sure, self.account = sure, account
-        self.explanations = {}
-        self.prompts = []
+        self.sure, self.packs, self.tables = sure, packs, tables
+        self.prompts, self.steps = [], []
+        layouts(*packs)  # now, so that the first reply is as quick as any
 
     async def complete(self, request):
         prompt = request.prompt.text()
@@ -83,94 +71,97 @@ class Scripted(Model):
         return Reply(text, "stop", len(prompt.split()), len(text.split()), tokens)
 
     def respond(self, prompt):
+        step, given = read(prompt, self.packs)
         self.prompts.append(prompt)
-        return getattr(self, f"_{step_of(prompt)}")(prompt.rpartition("\n\n")[2], prompt)
+        self.steps.append((step, given))
+        table = self.tables.get(step, {})
+        if isinstance(table, str):
+            return table
+        key = next(filter(None, map(given.get, ["sentence", "statement", "question", "query"])), "")
+        return table[key] if key in table else getattr(self, f"_{step}")(given)
 
-    def asked(self, step):
-        """The variable end of each prompt that was sent for a step."""
-        return [p.rpartition("\n\n")[2] for p in self.prompts if step_of(p) == step]
+    def asked(self, step, variable=None):
+        """The variables of each prompt that was sent for a step, or just one of them."""
+        found = [given for name, given in self.steps if name == step]
+        return [given[variable] for given in found] if variable else found
 
-    def _draft(self, _, prompt):
-        known = [query for query in self.drafts if query in prompt[-len(query) - 80 :]]
-        return self.drafts[known[0]] if known else PROSE
+    def _draft(self, given):
+        return next((self.drafts[q] for q in self.drafts if q in given["query"]), PROSE)
 
-    def _pattern(self, given, _):
-        return f"Where was X born? | {field(given, 'List').rstrip('?').split()[-1]}"
+    _zero_shot = _zero_shot_cot = _draft
 
-    def _reword(self, given, _):
-        return field(given, "Question").rstrip("?") + "?"
+    def _claims(self, given):
+        statement = given["sentence"]
+        if "Marie Curie" in given["context"]:
+            statement = re.sub(r"^She\b", "Marie Curie", statement)
+        for value, question in self.questions.items():
+            if value in statement:
+                return f"{statement} | {value} | {question}"
+        has_fact = re.search(r"\d| [A-Z][a-z]", given["sentence"])
+        return f"{statement} | What else is on record?" if has_fact else "Chat"
 
-    def _question(self, given, _):
-        value = field(given, "Answer").rpartition(" (")[0] or field(given, "Sentence").rstrip(".")
-        return self.questions.get(value) or self.questions.get(value.split()[-1], "None")
+    def _conditions(self, given):
+        if place := re.search(r"painters who were born in (\w+)", given["query"]):
+            question = "Where was the painter ___ born?"
+            return f"The painter ___ was born in {place[1]}. | {place[1]} | {question}"
+        query = given["query"][given["query"].find("Wh") :]
+        return f"{re.sub(r'^W[a-z]+', '___', query).rstrip('?')}. | {query}"
 
-    def _factual(self, given, _):
-        return "fact" if any(value in given for value in self.questions) else "chat"
-
-    def _account(self, *_):
-        return self.account
-
-    def _explain(self, given, _):
-        return self.explanations.get(field(given, "Q"), "Unknown")
-
-    def _purpose(self, *_):
-        return self.purpose
-
-    def _replan(self, *_):
+    def _replan(self, _):
         return "None"
 
-    def _answer(self, given, _):
-        return self.answers.get(field(given, "Q"), "Unknown")
+    def _answer(self, given):
+        return self.answers.get(given["question"], "Unknown")
 
-    def _read(self, given, prompt):
-        question, text = field(given, "Q"), field(given, "Text")
-        asserted = [value for value, asked in self.questions.items() if asked == question]
-        known = [self._answer(given, prompt), *asserted]
-        return next((answer for answer in known if answer in text), "Unknown")
+    _recall = _answer
 
-    def _answer_all(self, given, _):
-        asked = re.findall(r"^(\d+)\. (.*)$", given, re.MULTILINE)
-        return "\n".join(f"{n}. {self.answers.get(question, 'Unknown')}" for n, question in asked)
+    def _explain(self, _):
+        return "Unknown"
 
-    def _within(self, given, _):
-        return "Poland, Europe" if field(given, "Place") == "Warsaw" else "Europe"
+    def _judge(self, given):
+        """True if the source has every word, and False if it has all but a rival value."""
+        statement, source = given["statement"], given["source"]
+        if set(stems(statement)) <= set(stems(source)):
+            return "True"
+        return "False" if set(stems(mended(statement, source))) <= set(stems(source)) else "Unknown"
 
-    def _same(self, *_):
-        return "No"
+    def _mend(self, given):
+        return mended(given["sentence"], given["source"], given["wrong"])
 
-    _several = _same
+    def _facts(self, given):
+        return given["passage"]
 
-    def _plan_items(self, given, _):
-        query, _, items = field(given, "Context").rpartition(" A: ")
+    def _answer_all(self, given):
+        asked = re.split(r"\n\d+\. ", given["question"])
+        return "\n".join(f"{n}. {self.answers.get(q, 'Unknown')}" for n, q in enumerate(asked, 1))
+
+    def _plan(self, given):
+        passage, query = given["passage"].rstrip("."), given["query"]
+        if given["unit"] != "items":
+            asked = [question for value, question in self.questions.items() if value in passage]
+            return "\n".join(f"{passage}, {question}" for question in asked) or "None"
         if "born" not in query:
-            return query.removeprefix("Q: ")
-        return ", ".join(f"Where was {item} born?" for item in items.split(", "))
+            return query
+        return ", ".join(f"Where was the painter {item} born?" for item in passage.split(", "))
 
-    def _plan(self, given, _):
-        passage = field(given, "Context").rpartition(" A: ")[2].rstrip(".")
-        asked = [question for value, question in self.questions.items() if value in passage]
-        return "\n".join(f"{passage}, {question}" for question in asked) or "None"
+    _joint_open = _plan
 
-    def _crosscheck(self, given, _):
-        answer = given.rpartition(" A: ")[2].partition("\n")[0]
-        return "CONSISTENT." if answer in field(given, "Context") else "INCONSISTENT."
+    def _crosscheck(self, given):
+        said = f"{given['query']} {given['claim']}"
+        return "CONSISTENT." if given["answer"] in said else "INCONSISTENT."
 
-    def _revise(self, given, _):
-        if confirmed := field(given, "Confirmed"):
-            return field(given, "Context") or confirmed.replace("; ", ", ")
-        passage = field(given, "Context").rpartition(" A: ")[2]
-        mended = {PROSE[:30]: PROSE_CORRECTED[:31], LIST: LIST_CORRECTED, SHORT: SHORT_CORRECTED}
-        return mended.get(passage, passage)
+    def _revise(self, given):
+        right = {PROSE[:30]: PROSE_CORRECTED[:31], LIST: LIST_CORRECTED, SHORT: SHORT_CORRECTED}
+        return right.get(given["passage"], given["passage"])
+
+    def _rewrite(self, given):
+        return given["passage"] or given["facts"].replace("; ", ", ")
 
 
-def step_of(prompt):
-    start = prompt[:200]
-    for step, openings in STEPS.items():
-        if any(o in start for o in ([openings] if isinstance(openings, str) else openings)):
-            return step
-    return "draft"
-
-
-def field(text, label):
-    """What follows the last `label:` that has something after it."""
-    return ["", *re.findall(rf"^{label}: (.+)$", text, re.MULTILINE)][-1]
+def mended(text, source, wrong=""):
+    """The text with the source's value in place of each wrong one of the same kind."""
+    for kind in KINDS:
+        ours, theirs = re.findall(kind, wrong or text), re.findall(kind, source)
+        if ours and theirs and ours[0] not in theirs:
+            text = text.replace(ours[0], theirs[0])
+    return text

@@ -66,12 +66,11 @@ def test_a_follow_up_is_resolved_from_the_conversation():
 
     reply = verified("She was born in Paris.", checker, history)
 
-    assert (
-        "User: Who found radium?\nAssistant: Marie Curie.\nUser: Born where?" in checker.transcript
-    )
-    assert "Marie Curie" in checker.asked("question")[0]
+    [transcript] = checker.asked("standalone", "query")
+    assert "User: Who found radium?\nAssistant: Marie Curie.\nUser: Born where?" in transcript
+    assert "Marie Curie" in checker.asked("claims", "context")[0]
     assert reply.content == "She was born in Warsaw."
-    assert reply.response_metadata["cove"]["usage"]["calls"] == len(checker.prompts) + 1
+    assert reply.response_metadata["cove"]["usage"]["calls"] == len(checker.prompts)
 
 
 @pytest.mark.parametrize(
@@ -91,7 +90,7 @@ def test_the_app_chooses_what_a_refutation_does(choice, content):
     ("text", "sure", "is_verified"),
     [
         (PROSE_CORRECTED, 0.95, True),
-        (PROSE, 0.5, False),
+        (PROSE, 0.05, False),
         (f"{PROSE_CORRECTED} Do read her letters!", 0.95, False),
         ("Hello! How can I help?", 0.95, False),
         ("```python\nborn = 'Paris'\n```\n", 0.95, False),

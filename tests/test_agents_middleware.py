@@ -14,7 +14,8 @@ from pydantic import BaseModel
 from covegraph.agents import ChatCove, CoveMiddleware, VerifierOutage, verify_tool
 from covegraph.errors import InputError
 from tests.hosts import USAGE, AgentModel, Checker, calling, invoke, stream
-from tests.scripted import PROSE, PROSE_CORRECTED, PROSE_QUERY, step_of
+from tests.prompts import step_of
+from tests.scripted import PROSE, PROSE_CORRECTED, PROSE_QUERY
 from tests.standin import Rejected, StandIn
 
 ASK = {"messages": [("user", PROSE_QUERY)]}
@@ -67,7 +68,7 @@ def test_the_whole_message_stream_is_the_verified_answer(form, subgraphs):
     assert {"cove": "step", "node": "passages"} in progress
     assert progress[-1] == {"cove": "done", "action": "corrected"}
     assert "Paris" not in str(progress)
-    assert model.checker.asked("answer")
+    assert model.checker.asked("recall")
 
 
 def test_without_the_middleware_the_same_model_streams_its_draft():
@@ -155,7 +156,7 @@ def failing():
     """A verifier that plans, and then fails inside the fan-out."""
 
     def respond(prompt):
-        if step_of(prompt) == "answer":
+        if step_of(prompt) == "recall":
             raise Rejected("no")
         return Checker().respond(prompt)
 
@@ -216,7 +217,7 @@ def test_a_review_is_applied_to_the_draft_that_was_reviewed(form):
 
 
 def test_an_agent_runs_on_a_covegraph_model_and_is_verified_with_its_logprobs():
-    checker = Checker(sure=0.5)  # too unsure to refute, which samples would not show
+    checker = Checker(sure=0.05)  # too unsure to refute, which samples would not show
     agent = create_agent(ChatCove(checker), middleware=[CoveMiddleware()])
 
     reply = last(agent.invoke(ASK))

@@ -6,7 +6,6 @@ import re
 from collections import Counter
 from contextlib import suppress
 from contextvars import copy_context
-from functools import cache
 from types import FunctionType, MethodType, ModuleType
 
 import pytest
@@ -21,8 +20,7 @@ from covegraph.errors import ModelSetupError, SpecError
 from covegraph.extend import Expression, Node, node_kind
 from covegraph.models import Model, Reply
 from covegraph.runs.recorder import Recorder
-from covegraph.spec.locate import find_pack
-from covegraph.spec.pack import Pack
+from tests.prompts import read
 from tests.waiting import until
 
 PEOPLE = ["Anna Berg", "Boris Conte", "Clara Dunn", "David Eng"]
@@ -39,13 +37,6 @@ def draft_with_markers(seed):
     return {person: f"{person} was born in {marker(rng)}." for person in PEOPLE}
 
 
-@cache
-def steps():
-    """Templates by their examples' replies, so that no test depends on their wording."""
-    examples = Pack(find_pack("longform"), []).examples
-    return {tuple(e["reply"].strip() for e in some): name for name, some in examples.items()}
-
-
 class Careless(Model):
     """Plans questions that copy the draft, and gives answers that are markers themselves."""
 
@@ -56,10 +47,10 @@ class Careless(Model):
         self.copies, self.rng = seed is not None, random.Random(seed or 0)
 
     async def complete(self, request):
-        step = steps().get(tuple(reply for _, reply in request.prompt.examples))
-        if step not in ("plan.j2", "claims.j2", "replan.j2"):
+        step, given = read(request.prompt.text())
+        if step not in ("plan", "claims", "replan"):
             return await self.answer(step, request)
-        person = max(PEOPLE, key=request.prompt.input.rfind)  # any earlier one is context
+        person = max(PEOPLE, key=(given["sentence"] or given["claim"] or given["passage"]).rfind)
         fact, value = self.sentences[person][:-1], MARKER.search(self.sentences[person])[0]
         questions = [
             f"Where was {person} born?",
@@ -70,16 +61,19 @@ class Careless(Model):
             f"Given {value}: Where was {person} born?",
         ]
         if self.knows_values:
-            questions += [f"Where in {value} was {person} born?", f"Who is from {value.upper()}?"]
+            questions += [f"Where in {v} was {person} born?" for v in (value, value.upper())]
         question = self.rng.choice(questions) if self.copies else questions[0]
-        if step == "plan.j2" and (not self.copies or self.rng.random() < 0.7):
+        if step == "claims":
+            return Reply(f"{fact}. | {value} | {question}")
+        if step == "plan" and (not self.copies or self.rng.random() < 0.7):
             return Reply(f"{fact}, {question}\n{fact}, In which town was {person} born?")
         return Reply(question)
 
     async def answer(self, step, request):
-        if step == "answer_all.j2":
+        if step == "answer_all":
             return Reply(f"1. {marker(self.rng)}\n2. {marker(self.rng)}")
-        return Reply("CONSISTENT." if step == "crosscheck.j2" else marker(self.rng))
+        words = {"crosscheck": "CONSISTENT.", "judge": "Unknown"}
+        return Reply(words.get(step) or marker(self.rng))
 
 
 @pytest.mark.parametrize("name", ["two_step", "factored", "factor_revise", "gated", "vote"])
@@ -92,7 +86,9 @@ def test_no_marker_reaches_a_blind_prompt(name):
         inputs = {"query": "Tell me about them.", "draft": " ".join(sentences.values())}
         trace = asyncio.run(Recorder(graph, inputs).run())
         for call in trace.calls:
-            assert call.blind == call.node.startswith(("checked.answers.", "second.", "again."))
+            assert call.blind == (
+                read(call.prompt)[0] in ("answer", "answer_all", "recall", "explain")
+            )
             asked[call.blind, bool(MARKER.search(str(call.prompt)))] += 1
     assert asked[True, True] == 0
     assert asked[True, False] > 10 and asked[False, True] > 40
@@ -233,7 +229,7 @@ def test_resuming_repeats_no_finished_blind_branch(how):
     class Failing(Careless):
         async def answer(self, step, request):
             question = request.prompt.input
-            if step == "answer.j2":
+            if step == "answer":
                 asked[question] += 1
                 if "town was David" in question and asked[question] == 1:
                     await until_the_others_are_saved()
@@ -352,3 +348,30 @@ def test_a_field_that_the_check_could_not_foresee_hides_no_variable(tmp_path):
     sentences = draft_with_markers(0)
     graph = covegraph.load(folder, model=Careless(sentences))
     assert graph.invoke({"query": "Who?", "draft": sentences["Anna Berg"]})["answer"] == "Who?"
+
+
+@pytest.mark.parametrize("template", ["recall", "explain"])
+@pytest.mark.parametrize("variable", ["passage", "draft", "statement", "value"])
+def test_a_template_of_the_answer_kind_may_read_nothing_of_the_draft(tmp_path, template, variable):
+    (tmp_path / "pack.yaml").write_text("extends: longform")
+    (tmp_path / f"{template}.j2").write_text(f"{{{{ question }}}} {{{{ {variable} }}}}")
+    with pytest.raises(SpecError, match=rf"{template}\.j2:1: .*'{variable}'"):
+        covegraph.load("gated", task=tmp_path)
+
+
+@pytest.mark.parametrize("how", ["invoke", "ainvoke"])
+@pytest.mark.parametrize("saver", [lambda: None, InMemorySaver], ids=["plain", "checkpointed"])
+def test_a_model_that_answers_blind_finds_no_route_to_the_draft(how, saver):
+    found = set()
+
+    class Searching(Careless):
+        async def answer(self, step, request):
+            roots = [request, *copy_context().values()]
+            found.add((step, any(map(MARKER.search, reachable_text(roots)))))
+            return Reply("Unknown" if step == "judge" else "Oslo")
+
+    sentences = draft_with_markers(0)
+    graph = covegraph.load("gated", model=Searching(sentences), checkpointer=saver())
+    draft = sentences["Anna Berg"]
+    run(graph, how, {"draft": draft}, THREAD | {"metadata": {"host": draft}})
+    assert found == {("recall", False), ("explain", False), ("judge", True)}

@@ -22,13 +22,13 @@ from covegraph.cli import main
 from covegraph.runs import store
 from covegraph.viewer import open_saved
 from tests import scripted
-from tests.scripted import PROSE, PROSE_CORRECTED, PROSE_QUERY, Scripted, step_of
+from tests.prompts import step_of
+from tests.scripted import BIRTHPLACE, PROSE, PROSE_CORRECTED, PROSE_QUERY, Scripted
 from tests.standin import StandIn
 from tests.test_models import LOOPBACK_ONLY, python
 from tests.test_models_local import REPO
 
 COVE = Path(sys.executable).with_name("cove")
-BIRTHPLACE = "Where was Marie Curie born?"
 NOTES = "# Curie\n\nMarie Curie was born in Warsaw. She discovered radium in 1898.\n"
 ESCAPES = "\x1b[2J\x1b]0;title\x07\x9b31m"
 
@@ -83,10 +83,13 @@ def test_ask_shows_the_draft_each_check_and_the_answer():
 def test_json_is_the_result_and_nothing_else(command, model):
     result = result_of(*command, stdin=PROSE)
 
-    assert set(result) == {"answer", "draft", "task", "claims", "unchecked", "status", "usage"}
+    assert set(result) == {
+        *("answer", "draft", "task", "claims", "unchecked", "status", "usage"),
+        *("flagged", "verified", "score"),
+    }
     assert set(result["claims"][0]) == {
         *("text", "span", "value", "question", "answer", "correction", "citations"),
-        *("confidence", "verdict", "note"),
+        *("confidence", "verdict", "note", "statement", "findings", "reason"),
     }
     assert set(result["usage"]) == {"calls", "prompt_tokens", "completion_tokens"}
     assert (result["draft"], result["answer"]) == (PROSE, PROSE_CORRECTED)
@@ -108,7 +111,9 @@ def test_a_gloss_that_stays_is_named_as_unchecked():
 
 
 @pytest.mark.parametrize("text", ["- Paris\n- Warsaw", "Paris, Warsaw and Rome."])
-def test_a_bare_list_is_left_alone_until_its_question_is_given(text):
+def test_a_bare_list_is_left_alone_until_its_question_is_given(model, text):
+    model.tables["claims"] = "Title"
+
     shown = cove("check", "-", stdin=text).stdout
 
     assert f"Corrected text\n{text}\n\nNothing in this was checked." in shown
@@ -148,6 +153,17 @@ def test_the_status_of_check_says_whether_the_text_holds(model, text, options, s
     model.questions["1891"] = "In what year did Marie Curie move?"
 
     assert cove("check", "-", *options, stdin=text).exit_code == status
+
+
+@pytest.mark.parametrize("evidence", [[], ["--evidence", "notes.md"]], ids=["memory", "evidence"])
+@pytest.mark.parametrize("text", [PROSE, PROSE_CORRECTED, "Marie Curie moved in 1891.", "Thanks!"])
+def test_check_exits_with_1_exactly_when_the_result_is_flagged(text, evidence):
+    Path("notes.md").write_text(NOTES)
+
+    done = cove("check", "-", "--json", *evidence, stdin=text)
+
+    flagged = text == PROSE or ("1891" in text and bool(evidence))
+    assert (done.exit_code, json.loads(done.stdout)["flagged"]) == (int(flagged), flagged)
 
 
 @pytest.mark.parametrize("command", [("ask", PROSE_QUERY), ("check", "-")])
@@ -202,11 +218,10 @@ def test_evidence_is_cited_by_file_and_line(path, ending):
 
 @pytest.mark.model
 @pytest.mark.skipif(not find_spec("sentence_transformers"), reason="needs the extra 'embeddings'")
-def test_embeddings_find_evidence_that_shares_no_word_with_the_question(model):
-    model.questions["Paris"] = "What is the birthplace of Curie?"
-    model.answers["What is the birthplace of Curie?"] = "Warsaw"
+def test_embeddings_find_evidence_that_shares_no_word_with_the_claim(model):
+    model.tables["judge"] = "False"
     Path("notes").mkdir()
-    Path("notes/life.txt").write_text("Maria Skłodowska, a Polish physicist, was born in Warsaw.")
+    Path("notes/life.txt").write_text("Maria Skłodowska, a Polish physicist, came from Warsaw.")
     for day in range(60):
         Path(f"notes/{day}.txt").write_text(f"Bake loaf {day} for an hour, then let it cool.")
     command = "check", "-", "--evidence", "notes"
@@ -279,7 +294,7 @@ def test_markup_stays_text_in_prompts_and_on_the_terminal(model, text):
 
     shown = cove("ask", query).stdout
 
-    assert query in model.asked("draft")[0]
+    assert query in model.asked("draft", "query")[0]
     assert draft in shown and f"→ Warsaw {text}" in shown
     marked = cove("check", "-", stdin=draft).stdout
     assert re.sub(r"\[[✓✗?]\]", "", marked).startswith(f"Text\n{draft}\n")
@@ -304,9 +319,10 @@ def test_escape_codes_never_reach_the_terminal(model, arguments):
     assert not set(shown) & set("\x1b\x07\x9b")
 
 
-def test_a_text_of_20_000_words_is_checked_to_its_last_sentence():
+def test_a_text_of_20_000_words_is_checked_to_its_last_sentence(model):
     aside = "as is told again and again in the many books that are written about her, " * 5
     paragraph = f"Marie Curie, {aside}discovered radium in 1898.\n\n"
+    model.tables["judge"] = {paragraph.strip(): "True"}
     count = 20_000 // len(paragraph.split()) + 1
 
     result = result_of("check", "-", stdin=paragraph * count + "Marie Curie was born in Paris.")

@@ -10,6 +10,7 @@ from click.testing import CliRunner
 from covegraph.cli import main
 from covegraph.evals.report import Report
 from covegraph.runs import store
+from tests.prompts import read
 from tests.standin import Rejected, StandIn
 
 RATED = """
@@ -46,12 +47,13 @@ ROWS = [
 def respond(prompt):
     if rated := re.search(r"Rate (\w+)", prompt):
         return f" {RATINGS[rated[1]]}"
-    if "List only the answers" in prompt:
+    step, given = read(prompt)
+    if step == "zero_shot" and given["unit"] == "items":
         return "Ann, Ulf"
-    if sentence := re.search(r"Sentence: (.*)\nFacts:$", prompt):
-        return "\n".join(f"She {part.strip('.')}." for part in sentence[1][4:].split(" and "))
-    if judged := re.search(r"Source: (.*)\nStatement: She (.*)\.\n[^\n]*$", prompt):
-        return f" {judged[2] in judged[1]}"
+    if step == "facts":
+        return "\n".join(f"She {part.strip('.')}." for part in given["passage"][4:].split(" and "))
+    if step == "judge":
+        return f" {given['statement'][4:-1] in given['source']}"
     for question, draft in DRAFTS.items():
         if question in prompt:
             return draft
@@ -95,7 +97,9 @@ def test_variants_share_one_draft_and_rival_drafters_write_their_own(server):
         ["zero_shot", 0.5, 1.5, 1],
     ]
     assert pick(report["draft"], "precision calls") == [0.5, 1]
-    assert sum("Q: Name some poets." in prompt for prompt in server.prompts) == 1
+    assert [(step, given["query"]) for step, given in map(read, server.prompts)].count(
+        ("draft", "Name some poets.")
+    ) == 1
     rated = report["results"][0]
     assert pick(rated, "right_kept wrong_removed") == pytest.approx([2 / 3, 2 / 3])
     assert pick(rated, "accuracy_in_list accuracy_alone") == pytest.approx([3 / 6, 4 / 6])
@@ -154,7 +158,7 @@ def test_the_saved_report_has_every_answer_and_trace(server):
         ("--graph rated.yaml --set treshold=1", "Did you mean 'threshold'?"),
         ("--graph rated.yaml --plot plot.txt", "End the name in .png"),
         ("--graph rated.yaml --offset 2", "has only 2 rows"),
-        ("--graph rated.yaml --judge nli", "needs no judge"),
+        ("--graph rated.yaml --judge nli", "would ignore the judge"),
     ],
 )
 def test_mistakes_are_refused_before_any_model_call(server, options, message):
@@ -175,7 +179,7 @@ def test_factscore_judges_atomic_facts_on_a_model_of_its_own(server):
     assert pick(result, "factscore facts") == pytest.approx([(1 + 1 / 3) / 2, 2])
     by_rarity = [(name, each["factscore"]) for name, each in result["by_rarity"].items()]
     assert by_rarity == [("rare", 1 / 3), ("frequent", 1)]
-    assert report["notes"][0].endswith("Agreement with human labels: not measured.")
+    assert report["notes"][0].startswith(f"Judge: tgi:{judge.url}")
     assert not server.prompts and len(judge.prompts) == len(set(judge.prompts))
 
 
@@ -191,7 +195,6 @@ def test_running_the_judge_on_labelled_text_measures_its_agreement(server):
 
 @pytest.mark.model
 def test_the_nli_judge_tells_supported_from_unsupported(server):
-    pytest.importorskip("transformers")
     labels = {"Ann Berg was a singer.": "true", "Ann Berg was born in Rome.": "false"}
     claims = [{"text": text, "label": label} for text, label in labels.items()]
     reference = "Ann Berg, born in Oslo, was a Norwegian singer."

@@ -16,12 +16,13 @@ from covegraph.cli import main
 from covegraph.results import NOTHING_CONFIRMED
 from tests import scripted
 from tests.batches import COVE
+from tests.prompts import read
+from tests.scripted import BIRTHPLACE
 from tests.standin import FAULTS, Rejected, StandIn
 from tests.waiting import wait_for
 
 KEY = "sk-keep-me-secret"
 PROSE = {"query": scripted.PROSE_QUERY, "draft": scripted.PROSE}
-BIRTHPLACE = "Where was Marie Curie born?"
 
 
 def cove(*arguments):
@@ -32,12 +33,17 @@ def model(server):
     return f"tgi:{server.url}?timeout=1"
 
 
+def blind_question(prompt):
+    step, given = read(prompt)
+    return given["question"] if step in ("recall", "explain") else ""
+
+
 def answering(question, reply):
     """The scripted model, except for one blind question."""
     sound = scripted.Scripted().respond
 
     def respond(prompt):
-        if f"Q: {question}" not in prompt.rpartition("\n\n")[2]:
+        if blind_question(prompt) != question:
             return sound(prompt)
         if isinstance(reply, Exception):
             raise reply
@@ -176,7 +182,7 @@ def test_invoke_fans_out_as_widely_as_the_server_allows_without_a_thread_for_eac
     sound, threads = server.respond, []
 
     async def once_full(prompt):
-        while "Q: Where was Ann" in prompt and server.peak_in_flight < 128:
+        while "Ann" in blind_question(prompt) and server.peak_in_flight < 128:
             await asyncio.sleep(0.05)
         threads.append(threading.active_count())
         return sound(prompt)
@@ -196,7 +202,7 @@ def test_ctrl_c_stops_a_run_whose_calls_would_never_end(server, tmp_path, way):
     sound = server.respond
 
     async def never(prompt):
-        if "Q: Where was Ann" in prompt:
+        if "Ann" in blind_question(prompt):
             await asyncio.Event().wait()
         return sound(prompt)
 
