@@ -20,7 +20,7 @@ HEPBURN = "She was born on May 4, 1929, in Ixelles."
 
 def parse(name, reply, passage=HEPBURN, finish="stop", start=0):
     variables = {"passage": passage, "start": start, "query": "Who?", "checks": [{"claim": "A"}]}
-    return parsers()[name].parse(Reply(reply, finish), variables)
+    return parsers()[name].parse(Reply(reply, finish), variables | {"pattern": r"(\w+)\?"})
 
 
 @pytest.mark.parametrize(

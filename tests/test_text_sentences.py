@@ -2,6 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from covegraph import limits
 from covegraph.text.sentences import chunk_spans, sentence_spans
 
 MARKDOWN = """\
@@ -68,6 +69,8 @@ def test_markdown_yields_its_prose_and_none_of_its_layout(newline):
         "People walk it.",
         "Nested too",
         "It was quoted\n> on two lines.",
+        "Raw.",
+        "HTML.",
         "Tyne | 1928",
     ]
 
@@ -93,12 +96,36 @@ def test_chunks_hold_whole_sentences_from_one_paragraph():
 
 
 FRAGMENTS = [*"\n\r\t\0\x0b\x85\ud800 .*_`|>#。é", "- ", "1. ", "```", "Dr. ", "It is", "|-|-|\n"]
+FRAGMENTS += ["# ", "===", "    ", "<p>", "</p>", "<pre>", "<!--"]
 
 
 @settings(derandomize=True, deadline=None, max_examples=300)
 @given(st.lists(st.sampled_from(FRAGMENTS) | st.text(max_size=3), max_size=30).map("".join))
 def test_spans_are_in_order_and_inside_any_text(text):
-    for spans in (sentence_spans(text), chunk_spans(text, words=3)):
+    for spans in sentence_spans(text), sentence_spans(text, headings=True), chunk_spans(text, 3):
         edges = [0, *(edge for span in spans for edge in span), len(text)]
         assert edges == sorted(edges)
         assert all(start < end for start, end in spans)
+
+
+@given(st.lists(st.sampled_from(FRAGMENTS), max_size=30).map("".join))
+def test_taking_in_headings_loses_no_other_sentence(text):
+    assert set(sentence_spans(text)) <= set(sentence_spans(text, headings=True))
+
+
+def test_a_heading_gives_its_sentences_without_its_marks():
+    text = "## Bridges. A survey ##\n\nOld ones\n---\n\nIt ended."
+
+    found = pieces(text, lambda text: sentence_spans(text, headings=True))
+
+    assert found == ["Bridges.", "A survey", "Old ones", "It ended."]
+
+
+@pytest.mark.parametrize("unit", ["Paris in 1870 and ", "a"])
+def test_an_endless_sentence_is_checked_whole_in_parts(unit):
+    text = unit * (10 * limits.SENTENCE_CHARS // len(unit))
+
+    parts = pieces(text)
+
+    assert max(map(len, parts)) <= limits.SENTENCE_CHARS
+    assert "".join(parts).replace(" ", "") == text.replace(" ", "")
