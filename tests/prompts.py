@@ -5,6 +5,7 @@ Each is rendered with marks for its variables, so its wording and examples are f
 
 import re
 from collections import defaultdict
+from dataclasses import replace
 from functools import cache
 from itertools import product
 
@@ -52,9 +53,16 @@ def _layouts(folder):
         for variables in _fillings(template.uses):
             prompt = template.request(variables).prompt
             if prompt.prefix() or prompt.cue or prompt.chat:  # or else it is only for including
-                for text in prompt.text(), "\n\n".join(m["content"] for m in prompt.messages()):
+                for text in _forms(prompt):
                     found.setdefault(text, (name.removesuffix(".j2"), pack.unit))
     return found
+
+
+def _forms(prompt):
+    yield prompt.text()
+    yield "\n\n".join(turn["content"] for turn in prompt.messages())
+    if prompt.instruction and prompt.examples:  # for a pack that changes only the examples
+        yield replace(prompt, instruction=f"{prompt.instruction}\n\n⟦_⟧", examples=()).text()
 
 
 def _fillings(uses):
@@ -75,6 +83,7 @@ def _pattern(text):
     head, *parts = MARK.split(text)
     rest = ""
     for name, fixed in zip(parts[::2], parts[1::2], strict=True):
-        rest += f"(?P={name})" if f"(?P<{name}>" in rest else f"(?P<{name}>.*?)"
+        group = ".*" if name == "_" else f"(?P<{name}>.*?)"
+        rest += f"(?P={name})" if f"(?P<{name}>" in rest else group
         rest += re.escape(fixed)
     return head, rest

@@ -34,11 +34,14 @@ PRINTS = {
 }
 
 
+class Terse(Checker):
+    def _draft(self, given):
+        return "Paris" if given["unit"] == "items" else super()._draft(given)
+
+
 @pytest.fixture
 def server(monkeypatch, tmp_path):
-    checker = Checker(
-        drafts={"Q: " + RESOLVED: "Paris", RESOLVED: BORN, "where was she born?": BORN}
-    )
+    checker = Terse(drafts={RESOLVED: BORN, "where was she born?": BORN})
     with StandIn(checker.respond) as server:
         monkeypatch.setenv("COVE_MODEL", f"tgi:{server.url}")
         monkeypatch.setattr(sys, "stdin", io.StringIO("y\n"))
@@ -116,7 +119,7 @@ def test_langgraph_dev_serves_the_graphs(server, tmp_path, monkeypatch, capsys):
 
         inputs = {
             "draft": BORN,
-            "evidence": [{"source": "notes", "text": "Curie: born in Warsaw."}],
+            "evidence": [{"source": "notes", "text": "Marie Curie: born in Warsaw."}],
         }
         [claim] = client.runs.wait(None, "grounded", input=inputs)["claims"]
         assert claim["citations"] == inputs["evidence"]
