@@ -1,4 +1,4 @@
-"""Writes the embedded model at its published precision, for `--model local:FILE`.
+"""Writes SmolLM2-1.7B at its published precision, for `--model local:FILE`.
 
 On a CPU with AVX-512 BF16 and an engine compiled for it, this runs long evals twice as fast.
 """
@@ -10,7 +10,8 @@ import gguf
 from huggingface_hub import snapshot_download
 
 from covegraph.models.convert import convert
-from covegraph.models.local import DEFAULT_MODEL
 
-folder = snapshot_download(DEFAULT_MODEL, allow_patterns=["*.json", "model*.safetensors"])
+REPO = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
+
+folder = snapshot_download(REPO, allow_patterns=["*.json", "model*.safetensors"])
 convert(Path(folder), Path(sys.argv[1]), gguf.GGMLQuantizationType.BF16)

@@ -2,7 +2,7 @@ description: Test each claim against a blind answer, and keep only what holds. T
 extends: baseline
 settings:
   threshold: 0.3     # the confidence that a claim needs
-  sure: 0.7          # the conflict that refutes one
+  sure: 0.6          # the conflict that refutes one
   correct: true      # put a refuted claim right, or only remove it
   unverified: drop   # or keep, for text under review
   fallback: false    # where evidence is given but silent, ask the model's memory
@@ -25,7 +25,10 @@ nodes:
         kind: answer
         over: judged
         template: explain.j2
-        where: support < 0.5 and conflict < settings.sure and (evidence is none or settings.fallback)
+        follow_up: true
+        where: >-
+          support < settings.threshold and conflict < settings.sure and not (item and disputed)
+          and (evidence is none or settings.fallback)
       rejudged: {kind: judge, over: again}
       # 4. Decide. Nothing else sets a verdict.
       decided:

@@ -8,8 +8,8 @@ from covegraph.errors import ModelError
 from covegraph.extend import Expression, Flow, Lineage, Reply, Step, TemplateName, node_kind
 from covegraph.results import Finding
 from covegraph.text.markup import plain
-from covegraph.text.questions import is_no_answer, options_of, reversed_choice
-from covegraph.text.words import Word, stems, words
+from covegraph.text.questions import YES_OR_NO, is_closed, is_no_answer, options_of, reversed_choice
+from covegraph.text.words import Word, stems, stretch_without, words
 
 from .claim_record import Claim, ClaimStep, failure, fields, gained
 from .parse_replies import whole_part
@@ -24,6 +24,8 @@ class Answer(ClaimStep):
     """A template of the pack, which reads only `question`."""
     where: Expression = "true"
     """Which claims to ask about. Reads a claim's fields as variables."""
+    follow_up: bool = False
+    """Where earlier answers left out a part of the claim, plan a new question on that part."""
     unmeasured: float = Field(default=0.8, ge=0, le=1)
     """How sure an answer counts as, if the server gives no token probabilities."""
     max_tokens: PositiveInt | None = None
@@ -42,13 +44,31 @@ class Answer(ClaimStep):
     async def revise(self, step: Step, claims: list[Claim]) -> list[Claim]:
         chosen = [n for n, claim in enumerate(claims) if step.evaluate(self.where, **fields(claim))]
         screened = await screen(step, [claims[n] for n in chosen], self.model)
+        if self.follow_up:
+            screened = list(await asyncio.gather(*(self._followed(step, c) for c in screened)))
         questions = list(dict.fromkeys(q for claim in screened for q in _questions(claim)))
         replies = await asyncio.gather(*(self._replies(step, question) for question in questions))
         by_question = dict(zip(questions, replies, strict=True))
         for n, claim in zip(chosen, screened, strict=True):
             found = (self._finding(claim, q, r) for q in _questions(claim) for r in by_question[q])
-            claims[n] = gained(claim, *found)
+            claims[n] = gained(claim, *found) | {"value": claims[n].get("value")}
         return claims
+
+    async def _followed(self, step: Step, claim: Claim) -> Claim:
+        answers = [f for f in claim["findings"] if f["kind"] == "answer" and f["text"]]
+        said = " ".join(f"{each.get('question', '')} {each['text']}" for each in answers)
+        missing = stretch_without(claim["statement"], said)
+        if (
+            not answers
+            or not missing
+            or claim.get("item")
+            or claim.get("agreed")
+            or claim.get("disputed")
+        ):
+            return claim
+        blank = claim | {"value": missing, "question": None, "questions": []}
+        [planned] = await screen(step, [blank], self.model)
+        return planned if planned["question"] else claim | {"findings": planned["findings"]}
 
     async def _replies(self, step: Step, question: str) -> list[Reply | Finding]:
         try:
@@ -58,22 +78,29 @@ class Answer(ClaimStep):
             # A small model may just echo the first option, whichever that is.
             second = await self._ask(step, other_order := reversed_choice(question))
         except ModelError as error:
-            return [failure(step, error)]
+            return [failure(step, error) | {"question": question}]
         if not _opens_with_first_option(other_order, second):
             return [second]
+        said, again = (set(stems(each.text)) for each in (reply, second))
+        if (said ^ again) - set(stems(" ".join(options_of(question) or ()))):  # "A is smaller"
+            return [reply, second]
         return [Finding(kind="answer", question=question, text="")]
 
     async def _ask(self, step: Step, question: str) -> Reply:
         given, limit = {"question": question}, self.max_tokens
-        return await step.ask(
+        reply = await step.ask(
             self.template, given, model=self.model, blind=True, logprobs=True, max_tokens=limit
         )
+        if reply.finish == "length" and not whole_part(reply):
+            raise ModelError(f"The reply to {self.template} was cut off. Raise its max_tokens.")
+        return reply
 
     def _finding(self, claim: Claim, question: str, reply: Reply | Finding) -> Finding:
         if not isinstance(reply, Reply):
             return reply
         text = plain(whole_part(reply))
-        if is_no_answer(text):
+        is_bare = YES_OR_NO.match(text) and len(stems(text)) == 1 and not is_closed(question)
+        if is_bare or is_no_answer(text):
             return Finding(kind="answer", question=question, text="")
         sureness = _sureness(claim, question, reply) if reply.tokens else self.unmeasured
         return Finding(kind="answer", question=question, text=text, sureness=sureness)

@@ -1,6 +1,7 @@
 import asyncio
 import math
 import re
+from contextlib import suppress
 
 from covegraph.errors import InputError, ModelError
 from covegraph.extend import (
@@ -8,6 +9,8 @@ from covegraph.extend import (
     Flow,
     Lineage,
     Node,
+    Parser,
+    Reply,
     Step,
     TemplateName,
     Unreadable,
@@ -17,16 +20,19 @@ from covegraph.extend import (
 from covegraph.text import coverage
 from covegraph.text.lists import item_spans, remark_spans
 from covegraph.text.markup import reading
-from covegraph.text.words import Span, mentions, stems, vocabulary, words
+from covegraph.text.questions import is_no_answer
+from covegraph.text.words import NEGATIONS, Span, mentions, overlap, stems, stretch_without, words
 
 from .claim_record import CLAIM, Claim, failure, require
 from .map import Record, records
 
 SLOT = "___"  # stands for any item of a list
 _GIVEN = ("sentence", "context")
+_CLAUSE_WORDS = 3
 _CONTEXT_CHARS = 300
-_SURE_OF_NOTHING = 0.7  # the probability that "this states no fact" needs. In doubt, it is checked
-_REQUEST = " ".join(vocabulary("name list give tell me please some few several example kind type"))
+# In doubt, check. "It states no fact" has to be this likely, and more so with a name or a figure.
+_SURE_OF_NOTHING, _SURE_IF_NAMED = 0.65, 0.95
+_REQUEST = "name list give tell me please some few several example kind type thing people animal"
 
 
 @node_kind("claims")
@@ -83,15 +89,28 @@ class Claims(Node):
         parts = step.variables["query"], step.variables.get("before", "")
         context = " ".join(" ".join(part.split())[:_CONTEXT_CHARS] for part in parts if part)
         base = Claim(claim=text, context=context, findings=[])
+        stated = coverage.stated_words(text, said)
+        wanted = {word.stem for word in stated}
+        offered: list[Record] | None = None
         try:
             given = {"sentence": said, "context": context}
             offered = await self._offered(step, self.template, given) if stems(said) else []
+            if offered == []:
+                return []
+            # A small model often stops after the first clause.
+            [*kept, (last, _)] = _covering(offered or [], said, context, wanted)
+            if kept and last.get("whole") and len(stems(last["value"] or "")) >= _CLAUSE_WORDS:
+                given = {
+                    "sentence": coverage.as_sentence(last["value"], said),
+                    "context": kept[0][0]["statement"],
+                }
+                offered = [
+                    *(offered or []),
+                    *(await self._offered(step, self.template, given) or []),
+                ]
         except ModelError as error:
-            offered, base["findings"] = None, [failure(step, error)]
-        if offered == []:
-            return []
-        stated = coverage.stated_words(text, said)
-        claims = _covering(offered or [], said, context, {word.stem for word in stated})
+            base["findings"] = [failure(step, error)]
+        claims = _covering(offered or [], said, context, wanted)
         spans = coverage.tile(text, stated, [own for _, own in claims])
         return [
             base | claim | {"span": [offset + start, offset + end]}
@@ -138,13 +157,30 @@ class Claims(Node):
         try:
             parsed = parser.parse(reply, step.variables)
         except Unreadable:
+            if reply.finish == "length":
+                step.problem(f"the reply to {template} was cut off. Raise its max_tokens.")
             return None
         if parsed == []:
-            first = next((token for token in reply.tokens if token.text.strip()), None)
-            return [] if not first or math.exp(first.logprob) >= _SURE_OF_NOTHING else None
+            new = coverage.added_words(given.get("sentence", ""), "", given.get("context", ""))
+            is_named = any(word[0].isdigit() or word.istitle() for word in new[1:])
+            needed = _SURE_IF_NAMED if is_named else _SURE_OF_NOTHING
+            is_refusal = is_no_answer(given.get("sentence", ""))
+            return [] if is_refusal or _chance_of_nothing(reply, parser) >= needed else None
         listed = parsed if isinstance(parsed, list) else [parsed]
         found = [each if isinstance(each, dict) else {"statement": each} for each in listed]
         return [each for each in found if isinstance(each.get("statement"), str)] or None
+
+
+def _chance_of_nothing(reply: Reply, parser: Parser) -> float:
+    """The probability of all the openings that say "no fact". With none known, the reply stands."""
+    first = next((token for token in reply.tokens if token.text.strip()), None)
+    if not first:
+        return 1.0
+    chance = math.exp(first.logprob)
+    for text in first.top.keys() - {first.text}:
+        with suppress(Unreadable, KeyError):
+            chance += math.exp(first.top[text]) * (parser.parse(Reply(text), {}) == [])
+    return chance
 
 
 def _added(test: Claim, query: str) -> str:
@@ -165,6 +201,8 @@ def _covering(
         # A word of its own may stand in for the one that is missing.
         kept = [c for c in kept if not coverage.added_words(c["statement"], said, context)]
         left = stated - {stem for claim in kept for stem in stems(claim["statement"])}
+        if left & NEGATIONS:  # without it, a statement says the opposite
+            kept, left = [], stated
         missing = [word for word in words(said) if word.stem in left]
         value = said[missing[0].start : missing[-1].end] if kept and missing else None
         whole = Claim(statement=said, whole=True, value=value, question=None, questions=asked)
@@ -176,7 +214,6 @@ def _claim(offered: Record) -> Claim:
     """Its `value` is what the question withholds, whatever the model says that it is."""
     statement, question = offered["statement"].strip(), str(offered.get("question") or "")
     value = str(offered.get("value") or "")
-    if not value or value not in statement or mentions(question, value):
-        hidden = [word for word in words(statement) if word.stem not in stems(question)]
-        value = statement[hidden[0].start : hidden[-1].end] if hidden and question else ""
+    if not value or value not in statement or overlap(value, question) > 0.5:
+        value = stretch_without(statement, question) if question else ""
     return Claim(statement=statement, question=question or None, value=value or None)

@@ -39,7 +39,7 @@ class Decide(ClaimStep):
         elif step.evaluate(self.refute, **known):
             verdict = "inconsistent"
         read = deciding(claim, verdict)
-        answers = [f for f in read or findings if f["kind"] == "answer" and "question" in f]
+        answers = [f for f in read or findings if "question" in f]
         passages = [f for f in read if f["kind"] == "passage"] * (verdict != "unverified")
         reason, note = _why(claim) if verdict == "unverified" else (None, None)
         if verdict != "unverified" and answers and claim.get("evidence") is not None:
@@ -49,8 +49,8 @@ class Decide(ClaimStep):
             confidence=min(max(float(confidence), 0.0), 1.0),
             reason=reason,
             note=note,
-            question=answers[0]["question"] if answers else None,
-            answer=(answers[0]["text"] or None) if answers else None,
+            question=" ".join(dict.fromkeys(f["question"] for f in answers)) or None,
+            answer=" ".join(f["text"] for f in answers if f["kind"] == "answer") or None,
             citations=[Source(source=each["source"], text=each["text"]) for each in passages[:1]],
         )
 

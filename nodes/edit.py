@@ -4,15 +4,18 @@ from typing import Literal
 from covegraph.errors import ModelError
 from covegraph.extend import Flow, Lineage, Step, TemplateName, node_kind
 from covegraph.results import Finding
-from covegraph.text.markup import plain, reading, reworded
-from covegraph.text.words import NEGATIONS, mentions, overlap, stems
+from covegraph.text.markup import plain, reading
+from covegraph.text.rewording import confined, reworded
+from covegraph.text.words import NEGATIONS, Span, mentions, overlap, stems
 
 from .claim_record import Claim, failure, gained, stays
 from .decide import deciding
 from .judging import YES, Judging, source_of
 from .parse_replies import NOTHING
 
-_KEPT = 0.4  # the share of an edit's words that have to be the sentence's own
+_KEPT = 0.5  # the share of an edit's words that have to be the sentence's own
+_STOPS = ".。"  # a sentence keeps its own, or its lack of one
+_NO_OBJECTION = 0.1  # the judge's chance of a conflict
 
 Changes = list[tuple[str, str]]
 
@@ -65,22 +68,17 @@ class Edit(Judging):
         def edited(claim: Claim) -> Claim:
             if not changes:
                 return gained(claim, finding)
-            own = f"{claim.get('value') or ''} {self._clause(step, claim)}"
+            own = f"{claim.get('value') or ''} {_clause(step, claim)}"
             ranked = sorted(changes, key=lambda change: -overlap(change[0], own))
             correction = next((new for _, new in ranked if stems(new)), None)
-            mended = Claim(mended=finding["text"], correction=correction)
-            return gained(claim, finding) | mended | ({} if self._sources([claim]) else _REMOVED)
+            correction = correction if self._sources([claim]) else None
+            return gained(claim, finding) | {"mended": finding["text"], "correction": correction}
 
         return [claim if stays(claim, self.unverified) else edited(claim) for claim in claims]
 
     def _sources(self, lost: list[Claim]) -> list[Finding]:
         refuted = [claim for claim in lost if claim["verdict"] == "inconsistent" and self.correct]
         return [finding for claim in refuted for finding in deciding(claim, "inconsistent")]
-
-    def _clause(self, step: Step, claim: Claim) -> str:
-        passage, offset = step.variables["passage"], step.variables["start"]
-        start, end = claim.get("span") or (offset, offset + len(passage))
-        return plain(passage[start - offset : end - offset])
 
     async def _proposal(
         self, step: Step, text: str, lost: list[Claim], kept: list[Claim]
@@ -89,24 +87,41 @@ class Edit(Judging):
 
         def said(claim: Claim) -> str:  # a whole sentence would bring its neighbours along
             is_rest = claim.get("whole") and len(lost) + len(kept) > 1
-            return self._clause(step, claim) if is_rest else claim["statement"]
+            return _clause(step, claim) if is_rest else claim["statement"]
 
         header, source = step.variables.get("header", ""), source_of(self._sources(lost))
         given = {"sentence": plain(text), "wrong": " ".join(map(said, lost)), "source": source}
         try:
             reply = await step.ask(self.template, given, model=self.model)
-            mended, changes = reworded(text, reply.text.strip().partition("\n")[0])
-            finding = Finding(kind="edit", text=mended, support=0.0)
+            wording = reply.text.strip().partition("\n")[0].rstrip(_STOPS)
+            wording += plain(text).removeprefix(plain(text).rstrip(_STOPS))
+            if kept:
+                wording = confined(text, wording, [_span(step, claim) for claim in lost])
+            mended, changes = reworded(text, wording)
+            finding = Finding(kind="edit", text=mended)
             if reply.finish == "length" or not _is_sound(text, mended, lost, kept):
                 return finding, []
             known = "\n".join([*map(said, kept), source]).strip()
-            support = (await self.weigh(step, reading(mended, header), known))["support"]
+            judged = await self.weigh(step, reading(mended, header), known)
         except ModelError as error:
             return failure(step, error), []
-        return finding | {"support": support}, changes if support > YES else []
+        # Where doubtful text is kept, the rest of a refuted claim needs only to be undisputed.
+        added = " ".join(new for _, new in changes)
+        may_stay = self.unverified == "keep" and mentions(source, added)
+        is_accepted = judged["support"] > YES or (may_stay and judged["conflict"] < _NO_OBJECTION)
+        finding |= {"support": judged["support"], "conflict": judged["conflict"]}
+        return finding, changes if is_accepted else []
 
 
-_REMOVED = Claim(correction=None)
+def _span(step: Step, claim: Claim) -> Span:
+    """In the passage."""
+    offset = step.variables["start"]
+    start, end = claim.get("span") or (offset, offset + len(step.variables["passage"]))
+    return start - offset, end - offset
+
+
+def _clause(step: Step, claim: Claim) -> str:
+    return plain(step.variables["passage"][slice(*_span(step, claim))])
 
 
 def _is_sound(text: str, mended: str, lost: list[Claim], kept: list[Claim]) -> bool:

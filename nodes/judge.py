@@ -6,7 +6,7 @@ from covegraph.extend import Expression, Flow, Lineage, Step, node_kind
 from covegraph.results import Finding
 
 from .claim_record import Claim, failure, gained
-from .judging import YES, Judging, source_of
+from .judging import NO, YES, Judging, source_of
 
 
 @node_kind("judge")
@@ -35,7 +35,10 @@ class Judge(Judging):
         known = claim["findings"]
         read = {at for finding in known for at in finding.get("read", [])}
         new = [at for at, finding in enumerate(known) if at not in read and _says(finding)]
-        groups = [new] * bool(new) + [[len(known) + n] for n in range(len(texts))]
+        # What decided nothing alone may do so together with what is new.
+        groups = [[*_inconclusive(known), *new]] * bool(new) + [
+            [len(known) + n] for n in range(len(texts))
+        ]
         claim = gained(claim, *(Finding(kind="answer", text=text) for text in texts))
         judgements = await asyncio.gather(*(self._judgement(step, claim, at) for at in groups))
         return _tallied(gained(claim, *judgements))
@@ -50,6 +53,12 @@ class Judge(Judging):
 
 def _says(finding: Finding) -> bool:
     return finding["kind"] in ("answer", "passage") and bool(finding["text"])
+
+
+def _inconclusive(findings: list[Finding]) -> list[int]:
+    judgements = (each for each in findings if each["kind"] == "judgement")
+    idle = (each for each in judgements if each["support"] <= YES and each["conflict"] <= NO)
+    return sorted({at for each in idle for at in each["read"] if findings[at]["kind"] == "answer"})
 
 
 def _tallied(claim: Claim) -> Claim:
@@ -68,5 +77,5 @@ def _tallied(claim: Claim) -> Claim:
         "support": 1 - math.prod(1 - support * sure for support, _, sure in judged),
         "conflict": 1 - math.prod(1 - conflict * sure for _, conflict, sure in judged),
         "agreed": any(support > YES for support, _, _ in judged),
-        "disputed": any(conflict > YES for _, conflict, _ in judged),
+        "disputed": any(conflict > NO for _, conflict, _ in judged),
     }

@@ -9,7 +9,8 @@ from covegraph.text.words import overlap
 
 from .claim_record import ClaimStep
 
-YES = 0.5  # a judge's chance above this is its word
+YES = 0.75  # a classifier gives a lukewarm True to a statement of which only a part holds
+NO = 0.5
 _RESTATED = 0.5  # the share of a question's words in an answer that stands alone
 
 

@@ -32,9 +32,10 @@ def statements(reply: Reply, _: Variables) -> list[dict[str, str]]:
         return []
     found = []
     for line in whole_lines(reply):
-        line = re.sub(r"^Facts?: *", "", _BULLET.sub("", line.replace("**", "")))
+        line = re.sub(r"^Claims?: *", "", _BULLET.sub("", line.replace("**", "")))
         statement, *rest = (part.strip() for part in line.strip("| ").split("|"))
-        if question := next((part for part in rest if part.endswith(("?", "？"))), None):
+        unmarked = f"{rest[1]}?" if rest[1:] and rest[1] else None  # a stop took its mark
+        if question := next((part for part in rest if part.endswith(("?", "？"))), unmarked):
             value = "" if rest[0] == question else rest[0]
             found.append({"statement": statement, "value": value, "question": question})
     if not found:

@@ -29,7 +29,7 @@ def whole_lines(reply: Reply) -> list[str]:
 
 
 def whole_part(reply: Reply) -> str:
-    """A cut-off reply up to its last full stop, or else up to its last comma."""
+    """A cut-off reply up to its last full stop, or else its last comma."""
     if reply.finish != "length":
         return reply.text
     whole = _WHOLE_SENTENCES.match(reply.text.lstrip())

@@ -9,13 +9,14 @@ from covegraph.errors import ModelError
 from covegraph.extend import Flow, Lineage, Step, node_kind
 from covegraph.text.questions import is_closed, lacks_subject, options_of, questions_in
 from covegraph.text.sentences import sentence_spans
-from covegraph.text.words import fold, mentions
+from covegraph.text.words import NEGATIONS, fold, mentions, overlap, stems
 
 from .claim_record import Claim, ClaimStep, failure, gained
 from .map import Record
 
 REPLAN = "replan.j2"
 _REPLAN_GIVEN = ("claim", "value", "context")
+_GIVEN_AWAY = 0.5  # of a value's words. "Which battle?" may ask for the Battle of Hastings
 _QUOTE_WORDS = 3  # a question may hold a shorter sentence, such as a name
 
 
@@ -55,15 +56,20 @@ async def screen(step: Step, claims: list[Claim], model: str | None) -> list[Cla
         value, item = claim.get("value"), claim.get("item")
         if not isinstance(question, str) or not question:
             return "The plan has no question for it."
-        if options_of(question):  # it names both, and favours neither
-            return None
-        if mentions(question, value or claim.get("statement") or ""):
-            return "Its question gave the answer away."
         rest = re.sub(re.escape(item), " ", question, flags=re.IGNORECASE) if item else question
+        if not quotes.isdisjoint(_stretches(fold(rest), sizes)):
+            return "Its question repeated the draft."
+        # A choice favours neither side. Nor does "Can owls swim?" give away that they cannot.
+        said = claim.get("statement") or ""
+        hidden = set(stems(said)) - set(stems(question))
+        is_choice = all(overlap(option, said) for option in options_of(question) or [""])
+        if not (is_choice or (hidden and hidden <= NEGATIONS)):
+            if overlap(value, question) > _GIVEN_AWAY if value else mentions(question, said):
+                return "Its question gave the answer away."
+            if is_closed(question):
+                return "Its question asked for yes or no."
         if item and item != value and len(claims) > 1 and not mentions(question, item):
             return "Its question did not name the item."
-        if not quotes.isdisjoint(_stretches(fold(rest), sizes)) or is_closed(question):
-            return "Its question repeated the draft."
         return "Its question named no subject." if lacks_subject(question) else None
 
     async def screened(claim: Claim) -> Claim:
@@ -71,7 +77,8 @@ async def screen(step: Step, claims: list[Claim], model: str | None) -> list[Cla
             claim = claim | {"questions": [q for q in claim["questions"] if not fault(claim, q)]}
         if not fault(claim, claim.get("question")):
             return claim
-        if any(finding["kind"] == "failure" for finding in claim.get("findings", [])):
+        has_failed = any(finding["kind"] == "failure" for finding in claim.get("findings", []))
+        if has_failed or claim.get("note"):  # it was withdrawn before
             return claim | {"question": None}
         fact = claim.get("statement") or claim.get("claim")
         given = {"claim": fact, "value": claim.get("value") or "", "context": claim.get("context")}

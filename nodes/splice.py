@@ -5,7 +5,8 @@ from typing import Any, Literal
 from covegraph.extend import Flow, Lineage, Step, node_kind
 from covegraph.text.edits import replace_passages
 from covegraph.text.lists import item_spans, remark_spans, remove_items
-from covegraph.text.markup import plain, reworded
+from covegraph.text.markup import plain
+from covegraph.text.rewording import reworded
 from covegraph.text.words import Span, mentions, words
 
 from .claim_record import Claim, require, stays
@@ -45,7 +46,7 @@ class Splice(OverPassages):
         for part in records(step, self.over):
             passage, own = part["passage"], part[self.field] or []
             if part[self.field] is None:  # its branch failed
-                text = passage if self.unverified == "keep" else ""
+                text, own = passage if self.unverified == "keep" else "", [_failed(part)]
             elif step.pack.unit == "items" and all(claim.get("span") for claim in own):
                 text = self._list(part, own)
             else:
@@ -108,6 +109,12 @@ class Splice(OverPassages):
 
 
 _NONE = Claim(correction=None)
+
+
+def _failed(part: Record) -> Claim:
+    span = [part["start"], part["start"] + len(part["passage"])]
+    note = part.get("note")
+    return Claim(claim=part["passage"], span=span, verdict="unverified", reason="failed", note=note)
 
 
 def _corrected(text: str, claim: Claim) -> str:

@@ -4,7 +4,7 @@ from covegraph.models import Reply
 from covegraph.spec.flow import Flow
 from covegraph.spec.lineage import Lineage
 from covegraph.spec.node import Expression, Fanout, Node, TemplateName
-from covegraph.spec.registry import Unreadable, node_kind, parser, parsers
+from covegraph.spec.registry import Parser, Unreadable, node_kind, parser, parsers
 from covegraph.spec.step import Step
 
 __all__ = [
@@ -13,6 +13,7 @@ __all__ = [
     "Flow",
     "Lineage",
     "Node",
+    "Parser",
     "Reply",
     "Step",
     "TemplateName",

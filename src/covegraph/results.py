@@ -24,11 +24,11 @@ class Finding(TypedDict):
 
     kind: Literal["answer", "passage", "judgement", "edit", "failure"]
     text: str  # for a judgement, the word that the judge gave
-    question: NotRequired[str]  # of an answer
+    question: NotRequired[str]  # of an answer, or of a failure to get one
     sureness: NotRequired[float]  # of an answer: the probability of its telling words
     source: NotRequired[str]  # of a passage
     support: NotRequired[float]  # of a judgement or an edit
-    conflict: NotRequired[float]  # of a judgement
+    conflict: NotRequired[float]  # the same
     read: NotRequired[list[int]]  # the findings that a judgement is of, by position
 
 

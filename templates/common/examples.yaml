@@ -23,25 +23,26 @@ replan:
 claims:
   - context: ""
     sentence: Snakes have no eyelids.
-    reply: "Fact: Snakes have no eyelids. | no | What kind of eyelids do snakes have?"
-  - {context: "", sentence: "Sorry, I found no timetable for 2019.", reply: Chat}
+    reply: "Claim: Snakes have no eyelids. | no | What kind of eyelids do snakes have?"
+  - {context: "When were the 2019 trains?", sentence: I could not find a 2019 timetable., reply: Chat}
   - context: Who was Frida Kahlo?
     sentence: She was born in Lima and sued Rivera in 1929.
     reply: |
-      Fact: Frida Kahlo was born in Lima. | Lima | Where was Frida Kahlo born?
-      Fact: Frida Kahlo sued Rivera in 1929. | sued Rivera | What did Frida Kahlo do in 1929?
+      Claim: Frida Kahlo was born in Lima. | Lima | Where was Frida Kahlo born?
+      Claim: Frida Kahlo sued Rivera in 1929. | sued Rivera | What did Frida Kahlo do in 1929?
   - {context: "", sentence: "Water it gently, and be patient.", reply: Advice}
   - context: ""
     sentence: Always heat eggs to 71 °C.
-    reply: "Fact: Always heat eggs to 71 °C. | 71 °C | How hot should eggs be heated?"
-  - {context: "", sentence: I find jazz more fun., reply: Opinion}
+    reply: "Claim: Always heat eggs to 71 °C. | 71 °C | How hot should eggs be heated?"
+  - {context: "Jazz or folk?", sentence: I think jazz is more fun., reply: Opinion}
   - context: ""
     sentence: Tin is denser than lead.
-    reply: "Fact: Tin is denser than lead. | Tin | Which is denser, tin or lead?"
+    reply: "Claim: Tin is denser than lead. | Tin | Which is denser, tin or lead?"
   - {context: Write a rhyme., sentence: The owl drank tea., reply: Fiction}
+  - {context: "", sentence: Next steps, reply: Title}
   - context: ""
     sentence: Basel liegt am Main.
-    reply: "Fact: Basel liegt am Main. | Main | An welchem Fluss liegt Basel?"
+    reply: "Claim: Basel liegt am Main. | Main | An welchem Fluss liegt Basel?"
 
 recall:
   - {question: "Where was Tom Jones born?", reply: "Tom Jones was born in Treforest, Wales."}
@@ -60,10 +61,14 @@ judge:
   - {source: Ana is a poet., statement: Ana is a Chilean poet., reply: Unknown}
 
 mend:
-  - source: Kahlo was born in Coyoacán, Mexico.
+  - source: Coyoacán, a district of Mexico City, is Kahlo's birthplace.
     sentence: She was born in Lima in 1907.
     wrong: Kahlo was born in Lima.
     reply: She was born in Coyoacán in 1907.
+  - source: "Lockers: 8 euros, payable in cash only."
+    sentence: You pay 5 euros for a locker, and cash is needed.
+    wrong: You pay 5 euros for a locker.
+    reply: You pay 8 euros for a locker, and cash is needed.
   - source: ""
     sentence: He was a judge, poet and sailor.
     wrong: Verne was a judge.

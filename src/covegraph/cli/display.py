@@ -9,10 +9,10 @@ from covegraph.results import Claim, Result
 
 MARKS = {
     "consistent": ("✓", "green"),
+    None: ("·", "cyan"),
+    "unverified": ("?", "yellow"),
     "partial": ("~", "yellow"),
     "inconsistent": ("✗", "red"),
-    "unverified": ("?", "yellow"),
-    None: ("·", "cyan"),
 }
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 _SAYS_SOMETHING = re.compile(r"[^\W\d_]|\d(?!\d*[.)]$)")
@@ -28,10 +28,11 @@ def show_draft(console: Console, draft: str) -> None:
 
 
 def show_marked(console: Console, result: Result) -> None:
-    """The text under review, with each claim's mark after it."""
+    """The text under review, with each claim's mark after it: the worst, if they share a span."""
     text = plain(result["draft"])
-    placed = [(claim["span"], *MARKS[claim["verdict"]]) for claim in result["claims"]]
-    spans = sorted({(span[1], span[0], mark, colour) for span, mark, colour in placed if span})
+    best_first = sorted(result["claims"], key=lambda claim: list(MARKS).index(claim["verdict"]))
+    worst = {tuple(c["span"]): MARKS[c["verdict"]] for c in best_first if c["span"]}
+    spans = sorted((end, start, *mark) for (start, end), mark in worst.items())
     for end, start, _, colour in spans:
         text.stylize(colour, start, end)
     marked = Text()

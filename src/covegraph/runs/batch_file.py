@@ -13,9 +13,11 @@ from typing import Any, Self
 from filelock import FileLock, Timeout
 
 from covegraph.errors import InputError
+from covegraph.results import Result
 from covegraph.runs.batch_rows import Job, Questions
 from covegraph.runs.batch_setup import differences
 
+_ADDED = Result.__optional_keys__  # which the results of 0.1.0 lack
 VERSION = 1
 MISSING = -1
 ELSEWHERE = "Choose another --out, or delete the file to start again."
@@ -116,7 +118,7 @@ class ResultFile:
             others = differences(self._setup, stamp)
             same = stamp["input"] == self.questions.digest(stamp["row"])
             complete = result[names["status"]] == "complete"
-            same = same and result.keys() >= set(names.values())
+            same = same and all(names[key] in result for key in names.keys() - _ADDED)
         except (ValueError, LookupError, TypeError, RecursionError):
             raise InputError(
                 f"{place}: this line is not a result for {self.questions.path}. {ELSEWHERE}"

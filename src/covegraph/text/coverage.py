@@ -8,6 +8,7 @@ from covegraph.text.questions import YES_OR_NO
 from covegraph.text.words import NEGATIONS, Span, Word, stems, words
 
 _LABEL = re.compile(r"\0*[^\0:.]{1,40}(?::\0+|\0+:) (?=\S)")  # as in "**Launch:** The ..."
+_LEAD = re.compile(r"\b(?:the|an?|his|her|its|their|he|she|it|they) (?:(?:is|was|has|had) )?$")
 _MOST_ADDED = 2  # ordinary words, such as the verb that a table row lacks
 
 
@@ -29,6 +30,8 @@ def is_faithful(statement: str, reading: str, context: str) -> bool:
     added = added_words(statement, reading, context)
     if len(added) > _MOST_ADDED or any(word[0].isdigit() or word.istitle() for word in added):
         return False
+    if "by" in added:  # "was bought by" swaps the roles and keeps the order
+        return False
     ours, theirs = stems(statement), stems(reading)
     opening = YES_OR_NO.match(reading)
     if NEGATIONS & set(ours) and not NEGATIONS & set(theirs) and not (opening and opening[2]):
@@ -36,6 +39,13 @@ def is_faithful(statement: str, reading: str, context: str) -> bool:
     # A phrase may move, as "In 1891," does to the end. Swapped roles take two steps back.
     places = [theirs.index(stem) for stem in ours if theirs.count(stem) == 1 == ours.count(stem)]
     return sum(later < earlier for earlier, later in pairwise(places)) <= 1
+
+
+def as_sentence(words_left: str, reading: str) -> str:
+    """Some words of a sentence as one of their own, with the article or pronoun before them."""
+    before = _LEAD.search(reading.partition(words_left)[0])
+    clause = (before[0] if before else "") + words_left
+    return f"{clause[0].upper()}{clause[1:]}."
 
 
 def tile(passage: str, stated: list[Word], statements: list[set[str]]) -> list[Span]:

@@ -4,7 +4,7 @@ import re
 
 from covegraph.text.lists import is_list
 from covegraph.text.questions import YES_OR_NO, is_no_answer
-from covegraph.text.words import overlap
+from covegraph.text.words import overlap, stems
 
 TASKS = ("longform", "list", "qa")
 
@@ -22,11 +22,12 @@ _WANTS_FACT = re.compile(
 _WANTS_ACCOUNT = re.compile(
     r"^(what|who)('s| is| are| was| were)( an?)?( (?!the\b)[^\s?]+){1,3}\W*$"
     r"|\b(you|your|i|me|my|should|why|difference|differences|mean|happens?|happened|causes?"
-    r"|caused|explain|describe|best way|tips|ways|steps|ideas)\b|^what (does|do) .* do\W*$",
+    r"|caused|explain|describe|best way|tips|ways|steps|ideas|facts)\b|^what (does|do) .* do\W*$",
     re.IGNORECASE,
 )
 _BARE_LIST = re.compile(r"[^,.\n]+(, [A-Z0-9][^,.\n]*){2,}")
 _RESTATED = 0.6
+_PHRASE_WORDS = 5
 _CHAT = re.compile(r"!|\b(I|me|my|you|your|thanks|please)\b", re.IGNORECASE)
 
 
@@ -40,10 +41,12 @@ def choose_task(query: str, draft: str | None) -> str:
     ):
         return "longform"
     if _WANTS_LIST.match(query):
-        return "list" if draft is not None or not _WANTS_ACCOUNT.search(query[8:]) else "longform"
+        return "longform" if _WANTS_ACCOUNT.search(query[8:]) else "list"
     if draft is not None:
-        if draft.rstrip().endswith(".") and "," not in draft and overlap(query, draft) >= _RESTATED:
-            return "longform"  # a whole sentence, in a language whose verbs `is_list` cannot see
+        is_long = len(stems(draft)) > _PHRASE_WORDS
+        is_restated = "," not in draft and overlap(query, draft) >= _RESTATED
+        if draft.rstrip().endswith((".", "。")) and (is_long or is_restated):
+            return "longform"  # a sentence, whose verb `is_list` could not see
         is_chat = _CHAT.search(f"{query} {draft}") or len(query.split()) < 3
         return "longform" if is_chat and not _WANTS_FACT.match(query) else "qa"
     return "qa" if _WANTS_FACT.match(query) and not _WANTS_ACCOUNT.search(query) else "longform"

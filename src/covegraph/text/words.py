@@ -103,6 +103,12 @@ def stems(text: str) -> list[str]:
     return [word.stem for word in words(text)]
 
 
+def stretch_without(text: str, other: str) -> str:
+    """The text from the first of its words that the other lacks, to the last."""
+    lacking = [word for word in words(text) if word.stem not in _stem_set(other)]
+    return text[lacking[0].start : lacking[-1].end] if lacking else ""
+
+
 def mentions(text: str, value: str) -> bool:
     """Whether all of the value's words are in the text."""
     return overlap(value, text) == 1

@@ -7,8 +7,6 @@ import time
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from covegraph.errors import ModelError, ModelSetupError
 from covegraph.models.base import Model, Reply, Request, Token
 from covegraph.models.loop import per_process, run_async
@@ -81,6 +79,8 @@ class _Classifier:
 
     def logprobs(self, source: str, statement: str) -> tuple[dict[str, float], int]:
         """Those of True, False and Unknown, and how many tokens were read."""
+        import numpy as np
+
         # Lone surrogates cannot cross into the tokenizer's native code.
         texts = (text.encode(errors="replace").decode() for text in (source, statement))
         pair = self.tokenizer.encode(*texts)
