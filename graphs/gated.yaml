@@ -34,7 +34,7 @@ nodes:
       decided:
         kind: decide
         over: rejudged
-        confidence: (0.15 + 0.85 * support) * (1 - conflict)
+        confidence: (0.1 + 0.9 * support) * (1 - conflict)
         confirm: agreed and not disputed and confidence >= settings.threshold
         refute: conflict >= settings.sure and not agreed
       # 5. Mend the sentence, if the judge accepts the change.

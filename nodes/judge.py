@@ -62,7 +62,10 @@ def _inconclusive(findings: list[Finding]) -> list[int]:
 
 
 def _tallied(claim: Claim) -> Claim:
-    """A judgement counts as far as what it read is sure, and each adds to the others."""
+    """A judgement counts as far as what it read is sure.
+
+    Conflicts add up. Support does not, since a model will make the same guess twice.
+    """
     findings = claim["findings"]
     judged = [
         (
@@ -74,7 +77,7 @@ def _tallied(claim: Claim) -> Claim:
         if each["kind"] == "judgement"
     ]
     return claim | {
-        "support": 1 - math.prod(1 - support * sure for support, _, sure in judged),
+        "support": max((support * sure for support, _, sure in judged), default=0.0),
         "conflict": 1 - math.prod(1 - conflict * sure for _, conflict, sure in judged),
         "agreed": any(support > YES for support, _, _ in judged),
         "disputed": any(conflict > NO for _, conflict, _ in judged),

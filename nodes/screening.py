@@ -16,7 +16,7 @@ from .map import Record
 
 REPLAN = "replan.j2"
 _REPLAN_GIVEN = ("claim", "value", "context")
-_GIVEN_AWAY = 0.5  # of a value's words. "Which battle?" may ask for the Battle of Hastings
+GIVEN_AWAY = 0.5  # of a value's words. "Which battle?" may ask for the Battle of Hastings
 _QUOTE_WORDS = 3  # a question may hold a shorter sentence, such as a name
 
 
@@ -64,7 +64,7 @@ async def screen(step: Step, claims: list[Claim], model: str | None) -> list[Cla
         hidden = set(stems(said)) - set(stems(question))
         is_choice = all(overlap(option, said) for option in options_of(question) or [""])
         if not (is_choice or (hidden and hidden <= NEGATIONS)):
-            if overlap(value, question) > _GIVEN_AWAY if value else mentions(question, said):
+            if overlap(value, question) > GIVEN_AWAY if value else mentions(question, said):
                 return "Its question gave the answer away."
             if is_closed(question):
                 return "Its question asked for yes or no."

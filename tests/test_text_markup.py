@@ -4,7 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from covegraph.text.coverage import stated_words, tile
-from covegraph.text.markup import plain, reworded
+from covegraph.text.markup import plain
+from covegraph.text.rewording import reworded
 from covegraph.text.words import stems
 
 WORDS = ["Curie", "was", "born", "in", "Paris", "1867", "2.75", "and", "not", "left", "Łódź"]

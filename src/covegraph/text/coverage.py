@@ -9,6 +9,9 @@ from covegraph.text.words import NEGATIONS, Span, Word, stems, words
 
 _LABEL = re.compile(r"\0*[^\0:.]{1,40}(?::\0+|\0+:) (?=\S)")  # as in "**Launch:** The ..."
 _LEAD = re.compile(r"\b(?:the|an?|his|her|its|their|he|she|it|they) (?:(?:is|was|has|had) )?$")
+_DENIED = re.compile(
+    r"(?:\b(?:not|never|no|cannot)|n['’]t) (?!only)((?:(?!\b(?:but|and)\b)[^,;:.])*)"
+)
 _MOST_ADDED = 2  # ordinary words, such as the verb that a table row lacks
 
 
@@ -35,6 +38,10 @@ def is_faithful(statement: str, reading: str, context: str) -> bool:
     ours, theirs = stems(statement), stems(reading)
     opening = YES_OR_NO.match(reading)
     if NEGATIONS & set(ours) and not NEGATIONS & set(theirs) and not (opening and opening[2]):
+        return False
+    # "She did not win A or B" is not "She did not win A" and "She won B".
+    denied = {stem for scope in _DENIED.findall(reading) for stem in stems(scope)}
+    if not NEGATIONS & set(ours) and any(theirs.count(stem) == 1 for stem in denied & set(ours)):
         return False
     # A phrase may move, as "In 1891," does to the end. Swapped roles take two steps back.
     places = [theirs.index(stem) for stem in ours if theirs.count(stem) == 1 == ours.count(stem)]

@@ -1,0 +1,61 @@
+"""From the statements on offer to claims that leave nothing of a sentence or a query untested."""
+
+from covegraph.text import coverage
+from covegraph.text.words import NEGATIONS, mentions, stems, words
+
+from .claim_record import Claim
+
+SLOT = "___"  # stands for any item of a list
+_REQUEST = "name list give tell me please some few several example kind type thing people animal"
+
+
+def covering_sentence(offered: list[Claim], text: str, said: str, context: str) -> list[Claim]:
+    """Each has its span in `text`. If any word is left out, the last is the whole sentence."""
+    stated = coverage.stated_words(text, said)
+    wanted = {word.stem for word in stated}
+
+    def left_out(claims: list[Claim]) -> set[str]:
+        return wanted.difference(*(stems(claim["statement"]) for claim in claims))
+
+    distinct = {claim["statement"]: claim for claim in offered}.values()
+    kept = [c for c in distinct if coverage.is_faithful(c["statement"], said, context)]
+    kept = [claim for claim in kept if not wanted or left_out([claim]) != wanted]
+    if left_out(kept):  # a word of a statement's own may be standing in for the missing one
+        kept = [c for c in kept if not coverage.added_words(c["statement"], said, context)]
+    if left_out(kept) & NEGATIONS:  # without it, a statement says the opposite
+        kept = []
+    answered_for = [set(stems(claim["statement"])) for claim in kept]
+    if (left := left_out(kept)) or not kept:
+        missing = [word for word in words(said) if word.stem in left]
+        value = said[missing[0].start : missing[-1].end] if kept and missing else None
+        asked = list(dict.fromkeys(filter(None, (claim["question"] for claim in distinct))))
+        kept.append(Claim(statement=said, whole=True, value=value, question=None, questions=asked))
+        answered_for.append(left)
+    spans = coverage.tile(text, stated, answered_for)
+    return [claim | {"span": list(span)} for claim, span in zip(kept, spans, strict=True)]
+
+
+def covering_query(offered: list[Claim], query: str) -> list[Claim]:
+    """What must hold of an item. If any word is left out, so must "it answers the query"."""
+
+    def adds_a_name(statement: str) -> bool:
+        added = coverage.added_words(statement.partition(" ")[2], query, "")
+        return any(word[0].isdigit() or word[0].isupper() for word in added)
+
+    tests = [c for c in offered if SLOT in c["statement"] and not adds_a_name(c["statement"])]
+    if mentions(" ".join([_REQUEST, *(test["statement"] for test in tests)]), query) and tests:
+        return tests
+    whole = Claim(statement=f"{query} {SLOT}", value=None, question=query)
+    return [*(test for test in tests if SLOT in (test["question"] or "")), whole]
+
+
+def about(item: str, test: Claim, query: str) -> Claim:
+    """Where the question does not name the item, the item is the answer that it withholds."""
+    question = test["question"] or query
+    return Claim(
+        claim=item,
+        item=item,
+        statement=test["statement"].replace(SLOT, item),
+        question=question.replace(SLOT, item),
+        value=test["value"] if SLOT in question else item,
+    )
