@@ -28,7 +28,7 @@ for table in "$@"; do
     multispan-own-drafts) set -- multispanqa.jsonl --offset 160 --limit 100 --graph gated --controls ;;
     bios) set -- bios12.jsonl --judge nli --controls --graph gated ;;
     wikibio) set -- labelled_wikibio.jsonl --offset 30 --limit 30 --graph grounded ;;
-    factcheck) set -- labelled_factcheckbench.jsonl --offset 30 --graph gated ;;
+    factcheck) set -- labelled_factcheckbench.jsonl --offset 30 --limit 20 --graph gated ;;
     *) echo "Unknown table '$table'. The names are listed in $0." >&2; exit 2 ;;
   esac
   file=$data/$1

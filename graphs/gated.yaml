@@ -27,8 +27,8 @@ nodes:
         template: explain.j2
         follow_up: true
         where: >-
-          support < settings.threshold and conflict < settings.sure and not (item and disputed)
-          and (evidence is none or settings.fallback)
+          not (agreed and support >= settings.threshold or conflict >= settings.sure)
+          and not (item and disputed) and (evidence is none or settings.fallback)
       rejudged: {kind: judge, over: again}
       # 4. Decide. Nothing else sets a verdict.
       decided:

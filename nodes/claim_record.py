@@ -73,6 +73,11 @@ def failure(step: Step, error: ModelError) -> Finding:
     return Finding(kind="failure", text=str(error))
 
 
+def sureness(findings: list[Finding], judgement: Finding) -> float:
+    """A judgement is as sure as the least sure answer that it read."""
+    return min(findings[at].get("sureness", 1.0) for at in judgement["read"])
+
+
 def stays(claim: Claim, unverified: str) -> bool:
     is_doubtful = claim["verdict"] not in ("consistent", "inconsistent")
     return claim["verdict"] == "consistent" or (is_doubtful and unverified == "keep")

@@ -1,6 +1,7 @@
 """From the statements on offer to claims that leave nothing of a sentence or a query untested."""
 
 from covegraph.text import coverage
+from covegraph.text.questions import YES_OR_NO, is_closed
 from covegraph.text.words import NEGATIONS, mentions, stems, words
 
 from .claim_record import Claim
@@ -20,6 +21,8 @@ def covering_sentence(offered: list[Claim], text: str, said: str, context: str) 
     distinct = {claim["statement"]: claim for claim in offered}.values()
     kept = [c for c in distinct if coverage.is_faithful(c["statement"], said, context)]
     kept = [claim for claim in kept if not wanted or left_out([claim]) != wanted]
+    if not wanted and (reply := YES_OR_NO.match(said)) and reply[2]:
+        kept = [_denied(c) for c in kept if not _strays(c["statement"], context)]
     if left_out(kept):  # a word of a statement's own may be standing in for the missing one
         kept = [c for c in kept if not coverage.added_words(c["statement"], said, context)]
     if left_out(kept) & NEGATIONS:  # without it, a statement says the opposite
@@ -33,6 +36,17 @@ def covering_sentence(offered: list[Claim], text: str, said: str, context: str) 
         answered_for.append(left)
     spans = coverage.tile(text, stated, answered_for)
     return [claim | {"span": list(span)} for claim, span in zip(kept, spans, strict=True)]
+
+
+def _strays(statement: str, query: str) -> bool:
+    return bool(set(stems(statement)) - set(stems(query)) - NEGATIONS)
+
+
+def _denied(claim: Claim) -> Claim:
+    """What a bare "No" says, where the model has only restated its question."""
+    if NEGATIONS & set(stems(claim["statement"])):
+        return claim
+    return claim | {"statement": f"It is not true that {claim['statement']}"}
 
 
 def covering_query(offered: list[Claim], query: str) -> list[Claim]:
@@ -52,6 +66,8 @@ def covering_query(offered: list[Claim], query: str) -> list[Claim]:
 def about(item: str, test: Claim, query: str) -> Claim:
     """Where the question does not name the item, the item is the answer that it withholds."""
     question = test["question"] or query
+    if is_closed(question) and SLOT in question:  # it would state the fact, for every item
+        question = f"What is {SLOT}?"
     return Claim(
         claim=item,
         item=item,

@@ -2,7 +2,7 @@ from covegraph.errors import InputError
 from covegraph.extend import Expression, Flow, Lineage, Step, node_kind
 from covegraph.results import Finding, Reason, Source, Verdict
 
-from .claim_record import Claim, ClaimStep, fields
+from .claim_record import Claim, ClaimStep, fields, sureness
 
 
 @node_kind("decide")
@@ -58,13 +58,16 @@ class Decide(ClaimStep):
 def deciding(claim: Claim, verdict: Verdict) -> list[Finding]:
     """What the judgement that speaks most for the verdict had read."""
 
+    findings = claim["findings"]
+
     def strength(each: Finding) -> float:
         sides = {"consistent": each["support"], "inconsistent": each["conflict"]}
-        return sides.get(verdict, max(sides.values()))
+        return sides.get(verdict, max(sides.values())) * sureness(findings, each)
 
-    judgements = [each for each in claim["findings"] if each["kind"] == "judgement"]
-    best = next((j for j in judgements if strength(j) > 0.5), judgements[0] if judgements else None)
-    return [claim["findings"][at] for at in best["read"]] if best else []
+    best = max(
+        (each for each in findings if each["kind"] == "judgement"), key=strength, default=None
+    )
+    return [findings[at] for at in best["read"]] if best else []
 
 
 def _why(claim: Claim) -> tuple[Reason, str]:

@@ -1,4 +1,5 @@
 import asyncio
+from functools import reduce
 from typing import Literal
 
 from covegraph.errors import ModelError
@@ -14,6 +15,7 @@ from .judging import YES, Judging, source_of
 from .parse_replies import NOTHING
 
 _KEPT = 0.5  # the share of an edit's words that have to be the sentence's own
+_SURE_ENOUGH = 0.5  # two unsure answers may refute a claim, but neither takes its place
 _STOPS = ".。"  # a sentence keeps its own, or its lack of one
 _NO_OBJECTION = 0.1  # the judge's chance of a conflict
 
@@ -78,7 +80,8 @@ class Edit(Judging):
 
     def _sources(self, lost: list[Claim]) -> list[Finding]:
         refuted = [claim for claim in lost if claim["verdict"] == "inconsistent" and self.correct]
-        return [finding for claim in refuted for finding in deciding(claim, "inconsistent")]
+        found = (finding for claim in refuted for finding in deciding(claim, "inconsistent"))
+        return [finding for finding in found if finding.get("sureness", 1) >= _SURE_ENOUGH]
 
     async def _proposal(
         self, step: Step, text: str, lost: list[Claim], kept: list[Claim]
@@ -95,6 +98,9 @@ class Edit(Judging):
             reply = await step.ask(self.template, given, model=self.model)
             wording = reply.text.strip().partition("\n")[0].rstrip(_STOPS)
             wording += plain(text).removeprefix(plain(text).rstrip(_STOPS))
+            if header and "|" not in wording:  # it wrote the row as it reads, with column names
+                _, changes = reworded(reading(text, header), wording)
+                wording = reduce(lambda row, change: row.replace(*change, 1), changes, plain(text))
             if kept:
                 wording = confined(text, wording, [_span(step, claim) for claim in lost])
             mended, changes = reworded(text, wording)

@@ -5,7 +5,7 @@ from covegraph.errors import ModelError
 from covegraph.extend import Expression, Flow, Lineage, Step, node_kind
 from covegraph.results import Finding
 
-from .claim_record import Claim, failure, gained
+from .claim_record import Claim, failure, gained, sureness
 from .judging import NO, YES, Judging, source_of
 
 
@@ -35,10 +35,7 @@ class Judge(Judging):
         known = claim["findings"]
         read = {at for finding in known for at in finding.get("read", [])}
         new = [at for at, finding in enumerate(known) if at not in read and _says(finding)]
-        # What decided nothing alone may do so together with what is new.
-        groups = [[*_inconclusive(known), *new]] * bool(new) + [
-            [len(known) + n] for n in range(len(texts))
-        ]
+        groups = [new] * bool(new) + [[len(known) + n] for n in range(len(texts))]
         claim = gained(claim, *(Finding(kind="answer", text=text) for text in texts))
         judgements = await asyncio.gather(*(self._judgement(step, claim, at) for at in groups))
         return _tallied(gained(claim, *judgements))
@@ -55,27 +52,14 @@ def _says(finding: Finding) -> bool:
     return finding["kind"] in ("answer", "passage") and bool(finding["text"])
 
 
-def _inconclusive(findings: list[Finding]) -> list[int]:
-    judgements = (each for each in findings if each["kind"] == "judgement")
-    idle = (each for each in judgements if each["support"] <= YES and each["conflict"] <= NO)
-    return sorted({at for each in idle for at in each["read"] if findings[at]["kind"] == "answer"})
-
-
 def _tallied(claim: Claim) -> Claim:
     """A judgement counts as far as what it read is sure.
 
     Conflicts add up. Support does not, since a model will make the same guess twice.
     """
     findings = claim["findings"]
-    judged = [
-        (
-            each["support"],
-            each["conflict"],
-            min(findings[at].get("sureness", 1) for at in each["read"]),
-        )
-        for each in findings
-        if each["kind"] == "judgement"
-    ]
+    judgements = (each for each in findings if each["kind"] == "judgement")
+    judged = [(each["support"], each["conflict"], sureness(findings, each)) for each in judgements]
     return claim | {
         "support": max((support * sure for support, _, sure in judged), default=0.0),
         "conflict": 1 - math.prod(1 - conflict * sure for _, conflict, sure in judged),

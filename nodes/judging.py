@@ -4,6 +4,7 @@ from covegraph.errors import ModelError
 from covegraph.extend import Flow, Lineage, Step, TemplateName, Unreadable, parsers
 from covegraph.models import Prompt, Request
 from covegraph.results import Finding
+from covegraph.text.coverage import added_words
 from covegraph.text.figures import lookalike
 from covegraph.text.words import overlap
 
@@ -11,6 +12,7 @@ from .claim_record import ClaimStep
 
 YES = 0.75  # a classifier gives a lukewarm True to a statement of which only a part holds
 NO = 0.5
+_CERTAIN = 0.95  # what True needs if the source leaves out a name
 _RESTATED = 0.5  # the share of a question's words in an answer that stands alone
 
 
@@ -42,7 +44,13 @@ class Judging(ClaimStep):
         word, support, conflict = reply.text.strip(), chances["support"], chances["conflict"]
         if support > conflict and lookalike(statement, source):
             word, support, conflict = f"{word}, but the figures differ", 0.0, support + conflict
+        elif support < _CERTAIN and _lacks_a_name(statement, source):
+            support = min(support, NO)
         return Finding(kind="judgement", text=word, support=support, conflict=conflict)
+
+
+def _lacks_a_name(statement: str, source: str) -> bool:
+    return any(word.istitle() for word in added_words(statement.partition(" ")[2], source, ""))
 
 
 def source_of(findings: list[Finding]) -> str:

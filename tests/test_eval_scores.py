@@ -95,6 +95,8 @@ def test_auc_pr_scores_a_sentence_by_its_least_confident_claim():
     assert checked["auc_pr"] == approx((1 / 1 + 2 / 3) / 2)
     assert measure([score_labels(example, None)])["auc_pr"] == checked["chance"] == 0.5
     assert measure([word_overlap(example)])["auc_pr"] == 1
+    assert checked["auc_roc"] == 3 / 4
+    assert measure([score_labels(example, None)])["auc_roc"] == 1 / 2
 
 
 @pytest.mark.parametrize(

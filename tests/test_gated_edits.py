@@ -179,3 +179,33 @@ def test_a_correction_that_is_in_the_list_already_is_not_repeated():
     result = run("Mary Shelley, Bram Stoker", query=scripted.SHORT_QUERY)
 
     assert result["answer"] == "Bram Stoker"
+
+
+def test_two_unsure_answers_refute_but_supply_no_correction():
+    result = run(BORN, model(sure=0.45, explain="Marie Curie was born in Warsaw."), settings=KEEP)
+
+    assert (each(result, "verdict"), result["answer"]) == (["inconsistent"], NOTHING_CONFIRMED)
+
+
+def test_a_row_that_is_mended_with_its_column_names_stays_a_row():
+    using = Scripted(
+        claims="Curie was born in Paris. | Paris | Where was Curie born?",
+        mend="Who: Curie, Born: Warsaw",
+    )
+
+    result = run(f"{TABLE}| Curie | Paris |", using, notes="Curie was born in Warsaw.")
+
+    assert result["answer"] == f"{TABLE}| Curie | Warsaw |"
+
+
+def test_an_edit_leaves_the_half_that_held_word_for_word():
+    using = Scripted(
+        claims=HALVES,
+        answers={
+            "Where did Marie Curie settle?": "Marie Curie settled in France.",
+            "Where did Marie Curie teach?": "Marie Curie taught in Paris.",
+        },
+        mend="She moved to France and taught in Paris.",
+    )
+
+    assert run(HALF, using)["answer"] == "She settled in [France](a.md) and taught in Paris."

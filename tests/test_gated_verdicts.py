@@ -200,3 +200,54 @@ def test_nothing_joins_a_list_without_passing_its_test():
     using = model(explain="Some painters who were born in Florence are Raphael and Titian.")
 
     assert run("Cimabue, Bob of Florence", using, scripted.LIST_QUERY)["answer"] == "Cimabue"
+
+
+def test_a_claim_that_one_answer_covers_in_part_gets_a_question_on_the_rest():
+    draft, first, second = "Ida was a Danish painter.", "What was Ida's job?", "Where was Ida from?"
+    using = Scripted(
+        claims=f"{draft} | painter | {first}",
+        answers={first: "Ida was a painter."},
+        replan=second,
+        explain={second: "Ida was a Danish painter and teacher."},
+    )
+
+    [claim] = run(draft, using, query="")["claims"]
+
+    assert (claim["verdict"], claim["question"], claim["value"]) == (
+        "consistent",
+        second,
+        "painter",
+    )
+
+
+def test_an_answer_that_echoes_its_premise_lends_nothing_to_the_next():
+    draft, first, second = "Ana hired Tom in 2006.", "Why did Ana hire Tom?", "When did Tom start?"
+    using = Scripted(
+        claims=f"{draft} | 2006 | {first}",
+        answers={first: "Ana hired Tom for luck."},
+        replan=second,
+        explain={second: "Tom started in 2006."},
+    )
+
+    assert each(run(draft, using, query=""), "verdict") == ["unverified"]
+    assert len(using.asked("judge")) == 2
+
+
+def test_a_condition_that_is_worded_for_yes_or_no_is_still_tested_blind():
+    using = Scripted(
+        conditions="___ is a landlocked country. | landlocked | Is ___ landlocked?",
+        answers={"What is Chad?": "A landlocked country", "What is Togo?": "A coastal country"},
+    )
+
+    assert run("Chad, Togo", using, query="Name some landlocked countries")["answer"] == "Chad"
+
+
+@pytest.mark.parametrize(("word", "verdict"), [("False", "consistent"), ("True", "inconsistent")])
+def test_a_bare_true_or_false_is_judged_as_what_it_says(word, verdict):
+    asked = "The ferry began in 2001."
+    judge = {asked: "False", f"It is not true that {asked}": "True"}
+    using = Scripted(claims=f"{asked} | 2001 | When did the ferry begin?", judge=judge)
+
+    result = run(word, using, query=f"True or false: {asked}", notes="The ferry began in 1994.")
+
+    assert each(result, "verdict") == [verdict]

@@ -11,6 +11,8 @@ import nbformat
 import pytest
 from nbclient import NotebookClient
 
+from covegraph.models import connect
+from covegraph.models.cache import cache_folder
 from covegraph.models.weights import locate
 from tests.test_models_local import REPO
 
@@ -52,6 +54,9 @@ def test_every_notebook_is_run_here_and_holds_no_path_of_a_machine():
 @pytest.mark.parametrize("name", SHOWS)
 def test_the_notebook_runs(name, tmp_path, monkeypatch):
     monkeypatch.setenv("COVE_MODEL", f"local:{asyncio.run(locate(REPO))}")
+    asyncio.run(connect("nli").identity())  # converted once, for all notebooks
+    (tmp_path / "cache").mkdir()
+    (tmp_path / "cache/classifiers").symlink_to(cache_folder() / "classifiers")
     monkeypatch.setenv("COVE_CACHE", str(tmp_path / "cache"))  # so that no reply is an old one
     monkeypatch.setenv("OMP_NUM_THREADS", "1")
     monkeypatch.setenv("TMPDIR", str(tmp_path))

@@ -129,3 +129,9 @@ def test_an_endless_sentence_is_checked_whole_in_parts(unit):
 
     assert max(map(len, parts)) <= limits.SENTENCE_CHARS
     assert "".join(parts).replace(" ", "") == text.replace(" ", "")
+
+
+def test_a_german_ordinal_ends_no_sentence():
+    text = "Sie kam am 3. Mai an. Sie blieb."
+
+    assert [text[a:b] for a, b in sentence_spans(text)] == ["Sie kam am 3. Mai an.", "Sie blieb."]

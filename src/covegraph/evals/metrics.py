@@ -33,7 +33,7 @@ MEANS = [
     "calls", "prompt_tokens", "completion_tokens", "seconds",
 ]  # fmt: skip
 TOTALS = ["failed", "incomplete"]
-ESTIMATES = {*RATIOS, "f1", "partial_f1", "auc_pr", "right", "wrong"}  # these get intervals
+ESTIMATES = {*RATIOS, "f1", "partial_f1", "auc_pr", "auc_roc", "right", "wrong"}  # get intervals
 
 Array = NDArray[np.float64]
 
@@ -93,13 +93,13 @@ def _metrics(outcomes: Sequence[Outcome], weights: Array) -> dict[str, Array]:
                 precision, recall = metrics[f"{kind}precision"], metrics[f"{kind}recall"]
                 metrics[f"{kind}f1"] = np.nan_to_num(2 * precision * recall / (precision + recall))
         if "labelled" in totals:
-            metrics["auc_pr"] = _average_precision(outcomes, weights)
+            metrics |= _areas(outcomes, weights)
     metrics |= {name: totals[name] / len(outcomes) for name in MEANS if name in totals}
     return metrics | {name: totals.get(name, np.zeros(len(weights))) for name in TOTALS}
 
 
-def _average_precision(outcomes: Sequence[Outcome], weights: Array) -> Array:
-    """AUC-PR for finding the false parts, least confident first. Ties are found together."""
+def _areas(outcomes: Sequence[Outcome], weights: Array) -> dict[str, Array]:
+    """AUC-PR and AUC-ROC for finding the false parts, least confident first."""
     levels = np.unique([part.confidence for outcome in outcomes for part in outcome.labelled])
     parts, false = np.zeros((2, len(outcomes), len(levels)))
     for row, outcome in enumerate(outcomes):
@@ -109,7 +109,12 @@ def _average_precision(outcomes: Sequence[Outcome], weights: Array) -> Array:
             false[row, level] += not part.true
     found = weights @ false
     precision = np.nan_to_num(found.cumsum(axis=1) / (weights @ parts).cumsum(axis=1))
-    return np.asarray((precision * found).sum(axis=1) / found.sum(axis=1))
+    true = weights @ parts - found
+    ranked_below = found.cumsum(axis=1) - found / 2  # ties are found together, and count half
+    return {
+        "auc_pr": (precision * found).sum(axis=1) / found.sum(axis=1),
+        "auc_roc": (ranked_below * true).sum(axis=1) / (found.sum(axis=1) * true.sum(axis=1)),
+    }
 
 
 def _rarities(questions: Sequence[Question]) -> list[str]:

@@ -18,6 +18,7 @@ _ROUND_BULLET = re.compile(r"^([ \t]*)[•◦▪‣](?= )", re.MULTILINE)
 _FALSE_MARKER = re.compile(r"^\d(?=\d{3,}[.)]|\d*\.\s*\Z)", re.MULTILINE)
 _CODE = re.compile(r"`[^`]{1,200}`")
 _CLOSERS = re.compile(rf"(?:[*_]+(?!\w)| ?(?:{MARK.pattern}))*")
+_GERMAN_ORDINAL = re.compile(r"\b((?:[Aa]m|[Ii]m|[Vv]om|zum|bis|seit|[Dd]e[mnrs]) \d\d?)\.(?= \w)")
 _FILLED_LINE = re.compile(r"\S(?:[^\r\n]*\S)?")
 _MORE_THAN_MARKERS = re.compile(r"[^\W\d_]|\d(?!\d*[.)]$)")
 # An indented block is code unless it reads as sentences, with none of the signs of a program.
@@ -73,6 +74,7 @@ def chunk_spans(text: str, words: int = 60) -> list[Span]:
 def split_paragraph(paragraph: str) -> list[Span]:
     """The sentences of one paragraph that holds no block markup."""
     plain = _CODE.sub(lambda code: "X" * len(code[0]), paragraph)
+    plain = _GERMAN_ORDINAL.sub(r"\1 ", plain)
     plain = re.sub(r"[\s*_]", " ", MARK.sub(lambda mark: " " * len(mark[0]), plain))
     cuts = [0]
     for cut in _sentence_ends(plain):

@@ -66,7 +66,8 @@ JOINED_NAMES = re.compile(
 FILLERS = ARTICLES | vocabulary(
     """of and at for in on to with is are was were be been being has have had having do does did as
     but so also however then that which who whom whose what when where how why there here he she it
-    they him his her its their them we our you your this these those while although though"""
+    they him his her its their them we our you your this these those while although though
+    additionally moreover furthermore therefore thus overall instead er sie il elle ella 他 她 它"""
 )
 NEGATIONS = vocabulary("no not never none neither nor without")
 _LETTER = r"(?:(?![\u3040-\u9fff])[^\W\d_]|[\u0300-\u036f\u0900-\u0dff])"
