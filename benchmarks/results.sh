@@ -6,16 +6,17 @@ data=$1 out=$2
 shift 2
 mkdir -p "$out"
 
+base=nli:MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli
 paper=joint,two_step,factored
 chat=zero_shot:ner=true,zero_shot_cot:ner=true
 strategies=joint:strategy=rule,factored:strategy=rule,joint:strategy=yes_no,factored:strategy=yes_no
 
 for table in "$@"; do
   case $table in
-    paper-wikidata) set -- drafts/wikidata.jsonl --graph $chat,$paper,gated ;;
-    paper-category) set -- wiki_category.jsonl --limit 30 --graph $chat,$paper,$strategies,gated ;;
-    paper-multispan) set -- drafts/multispanqa.jsonl --limit 30 --task qa --graph zero_shot,zero_shot_cot,joint,factored,gated ;;
-    paper-bios) set -- bios12.jsonl --judge nli --controls --graph zero_shot,zero_shot_cot,joint,factored,factor_revise,gated ;;
+    paper-wikidata) set -- drafts/wikidata.jsonl --graph $chat,$paper ;;
+    paper-category) set -- wiki_category.jsonl --limit 30 --graph $chat,$paper,$strategies ;;
+    paper-multispan) set -- drafts/multispanqa.jsonl --limit 30 --task qa --graph zero_shot,zero_shot_cot,joint,factored ;;
+    paper-bios) set -- bios12.jsonl --judge $base --controls --graph zero_shot,zero_shot_cot,joint,factored,factor_revise ;;
     judge) set -- labelled_wikibio.jsonl --offset 30 --limit 4 --judge nli --graph factscore ;;
     wikidata) set -- drafts/wikidata.jsonl --graph gated --controls ;;
     wikidata-held-out) set -- drafts/wikidata.jsonl --offset 15 --graph gated --controls ;;

@@ -5,13 +5,14 @@ from typing import Literal
 from covegraph.errors import ModelError
 from covegraph.extend import Flow, Lineage, Step, TemplateName, node_kind
 from covegraph.results import Finding
+from covegraph.text.lists import list_items
 from covegraph.text.markup import plain, reading
 from covegraph.text.rewording import confined, reworded
 from covegraph.text.words import NEGATIONS, Span, mentions, overlap, stems
 
 from .claim_record import Claim, failure, gained, stays
 from .decide import deciding
-from .judging import YES, Judging, source_of
+from .judging import YES, Judging, source_of, stands_alone
 from .parse_replies import NOTHING
 
 _KEPT = 0.5  # the share of an edit's words that have to be the sentence's own
@@ -54,10 +55,22 @@ class Edit(Judging):
         item = claim.get("item")
         if not (item and claim.get("value") == item and self._sources([claim])):
             return claim
-        finding, changes = await self._proposal(step, claim["statement"], [claim], [])
         before, _, after = claim["statement"].partition(item)
-        new = finding["text"].removeprefix(before).rstrip(".").removesuffix(after.rstrip("."))
-        fits = changes and f"{before}{new}{after}".rstrip(".") == finding["text"].rstrip(".")
+        [source, *_] = self._sources([claim])
+        if source["kind"] == "answer" and not stands_alone(source):  # it needs no editor
+            [new, *_] = list_items(source["text"]) or [source["text"]]
+            try:
+                judged = await self.weigh(step, before + new + after, source_of([source]))
+            except ModelError as error:
+                return gained(claim, failure(step, error))
+            finding = judged | Finding(kind="edit", text=before + new + after)
+            fits = judged["support"] > YES
+        else:
+            finding, changes = await self._proposal(step, claim["statement"], [claim], [])
+            new = finding["text"].removeprefix(before).rstrip(".").removesuffix(after.rstrip("."))
+            fits = bool(changes) and (before + new + after).rstrip(".") == finding["text"].rstrip(
+                "."
+            )
         return gained(claim, finding) | {"correction": new if fits else None}
 
     async def _sentence(self, step: Step, claims: list[Claim]) -> list[Claim]:

@@ -53,11 +53,12 @@ def _lacks_a_name(statement: str, source: str) -> bool:
     return any(word.istitle() for word in added_words(statement.partition(" ")[2], source, ""))
 
 
+def stands_alone(finding: Finding) -> bool:
+    question, text = finding.get("question"), finding["text"]
+    return not question or (" " in text.strip() and overlap(question, text) >= _RESTATED)
+
+
 def source_of(findings: list[Finding]) -> str:
     """Findings as one text. An answer that does not stand alone comes after its question."""
-
-    def said(finding: Finding) -> str:
-        question, text = finding.get("question", ""), finding["text"]
-        return f"{question} {text}" if question and overlap(question, text) < _RESTATED else text
-
-    return "\n".join(dict.fromkeys(map(said, findings)))
+    said = (f["text"] if stands_alone(f) else f"{f['question']} {f['text']}" for f in findings)
+    return "\n".join(dict.fromkeys(said)).strip()

@@ -53,7 +53,9 @@ class Retrieve(Passing):
             found = [await retriever.ainvoke(query, step.config) for retriever in usable]
             # Each retriever's best comes before any one's second best.
             evidence = self._fitting([d for rank in zip_longest(*found) for d in rank if d])
-            passages = [Finding(kind="passage", **source) for source in evidence]
+            passages = [
+                Finding(kind="passage", source=s["source"], text=s["text"]) for s in evidence
+            ]
             return item | {"evidence": evidence, "findings": [*findings_of(item), *passages]}
 
         if step.evaluate(self.over) is None:

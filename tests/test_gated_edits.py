@@ -209,3 +209,12 @@ def test_an_edit_leaves_the_half_that_held_word_for_word():
     )
 
     assert run(HALF, using)["answer"] == "She settled in [France](a.md) and taught in Paris."
+
+
+@pytest.mark.parametrize(
+    ("word", "answer"), [("True", "Bram Stoker"), ("Unknown", NOTHING_CONFIRMED)]
+)
+def test_a_blind_short_answer_replaces_a_refuted_one_if_the_judge_accepts_it(word, answer):
+    using = Scripted(mend="None", judge={"Bram Stoker wrote Dracula.": word})
+
+    assert run(scripted.SHORT, using, query=scripted.SHORT_QUERY)["answer"] == answer

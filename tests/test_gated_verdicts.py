@@ -251,3 +251,11 @@ def test_a_bare_true_or_false_is_judged_as_what_it_says(word, verdict):
     result = run(word, using, query=f"True or false: {asked}", notes="The ferry began in 1994.")
 
     assert each(result, "verdict") == [verdict]
+
+
+def test_a_short_answer_that_its_query_names_can_be_confirmed():
+    query = "Where was the Falklands War?"
+    statement = "The Falklands War was in ___."
+    using = Scripted(conditions=f"{statement} | {query}", answers={query: "Falklands"})
+
+    assert run("Falklands", using, query=query)["answer"] == "Falklands"

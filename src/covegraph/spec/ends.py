@@ -83,7 +83,7 @@ def result(frame: Frame, graph: Graph) -> Result:
 def _claim(record: dict[str, Any], draft: str) -> Claim:
     span = record.get("span")
     unanswered = "answer" in record and not record["answer"]
-    verdict = record.get("verdict") or ("unverified" if unanswered else None)
+    verdict: Any = record.get("verdict") or ("unverified" if unanswered else None)
     return Claim(
         text=record.get("claim") or record.get("statement") or "",
         statement=record.get("statement") or record.get("claim") or "",

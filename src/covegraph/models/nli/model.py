@@ -82,8 +82,8 @@ class _Classifier:
         import numpy as np
 
         # Lone surrogates cannot cross into the tokenizer's native code.
-        texts = (text.encode(errors="replace").decode() for text in (source, statement))
-        pair = self.tokenizer.encode(*texts)
+        source, statement = (text.encode(errors="replace").decode() for text in (source, statement))
+        pair = self.tokenizer.encode(source, statement)
         # The best evidence comes first, so the source gives way from its end.
         in_source = [at for at, text in enumerate(pair.sequence_ids) if text == 0]
         if (excess := len(pair) - MAX_TOKENS) >= len(in_source):
