@@ -58,13 +58,8 @@ class Answer(ClaimStep):
         answers = [f for f in claim["findings"] if f["kind"] == "answer" and f["text"]]
         said = " ".join(f"{each.get('question', '')} {each['text']}" for each in answers)
         missing = stretch_without(claim["statement"], said)
-        if (
-            not answers
-            or not missing
-            or claim.get("item")
-            or claim.get("agreed")
-            or claim.get("disputed")
-        ):
+        was_enough = claim.get("agreed") or claim.get("disputed")
+        if not (answers and missing) or was_enough or claim.get("item"):
             return claim
         blank = claim | {"value": missing, "question": None, "questions": []}
         [planned] = await screen(step, [blank], self.model)

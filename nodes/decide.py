@@ -57,7 +57,6 @@ class Decide(ClaimStep):
 
 def deciding(claim: Claim, verdict: Verdict) -> list[Finding]:
     """What the judgement that speaks most for the verdict had read."""
-
     findings = claim["findings"]
 
     def strength(each: Finding) -> float:

@@ -63,13 +63,14 @@ async def screen(step: Step, claims: list[Claim], model: str | None) -> list[Cla
         said = claim.get("statement") or ""
         hidden = set(stems(said)) - set(stems(question))
         is_choice = all(overlap(option, said) for option in options_of(question) or [""])
-        is_query = bool(item) and item == value  # which was worded without the draft
+        # "Where was the Vietnam War?" has its answer from the query, and not from the draft.
+        is_query = item == value and mentions(step.variables.get("query", ""), item or "")
         if not (is_query or is_choice or (hidden and hidden <= NEGATIONS)):
             if overlap(value, question) > GIVEN_AWAY if value else mentions(question, said):
                 return "Its question gave the answer away."
             if is_closed(question):
                 return "Its question asked for yes or no."
-        if item and not is_query and len(claims) > 1 and not mentions(question, item):
+        if item and item != value and len(claims) > 1 and not mentions(question, item):
             return "Its question did not name the item."
         return "Its question named no subject." if lacks_subject(question) else None
 

@@ -53,13 +53,7 @@ class Splice(OverPassages):
                 if text and own and edits and not edits[-1][1]:
                     text = _standing_alone(text, own[0].get("statement", ""))
             edits.append(((part["start"], part["start"] + len(passage)), text))
-            # A correction that did not make it into the answer is none.
-            claims += [
-                claim
-                if (claim.get("correction") or "") in plain(text)
-                else claim | {"correction": None}
-                for claim in own
-            ]
+            claims += [_as_made(claim, plain(text)) for claim in own]
         return {"answer": replace_passages(step.variables["draft"], edits), "claims": claims}
 
     def _lost(self, claims: list[Claim]) -> list[Claim]:
@@ -80,6 +74,11 @@ class Splice(OverPassages):
         kept = [c for c in claims if not c.get("whole") and c.get("statement")]
         said = (c["statement"] if c not in lost else _corrected(c["statement"], c) for c in kept)
         return " ".join(filter(None, said))
+
+
+def _as_made(claim: Claim, text: str) -> Claim:
+    """A correction that did not make it into the answer is none."""
+    return claim if (claim.get("correction") or "") in text else claim | {"correction": None}
 
 
 def _failed(part: Record) -> Claim:

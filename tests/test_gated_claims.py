@@ -38,6 +38,11 @@ def test_with_no_readable_statement_the_whole_sentence_is_checked(query, reply):
         ("The ferry sails to Tarvik from Orla.", "The ferry sails to Orla from Tarvik."),
         ("Curie ist nicht in Warschau geboren.", "Curie ist in Warschau geboren."),
         ("长江注入南海。", "长江注入东海。"),
+        ("The fund returned 4.2%.", "The fund returned -4.2%."),
+        (
+            "Curie did not find radium or study.",
+            "Curie did not study. | What of it?\nCurie did find radium.",
+        ),
     ],
 )
 def test_a_true_restatement_never_confirms_a_false_sentence(draft, restated):

@@ -3,6 +3,7 @@
 import re
 from itertools import pairwise
 
+from covegraph.text.figures import lookalike
 from covegraph.text.markup import masked
 from covegraph.text.questions import YES_OR_NO
 from covegraph.text.words import NEGATIONS, Span, Word, stems, words
@@ -34,6 +35,8 @@ def is_faithful(statement: str, reading: str, context: str) -> bool:
     if len(added) > _MOST_ADDED or any(word[0].isdigit() or word.istitle() for word in added):
         return False
     if "by" in added:  # "was bought by" swaps the roles and keeps the order
+        return False
+    if lookalike(statement, reading):  # signs and currencies are no words
         return False
     ours, theirs = stems(statement), stems(reading)
     opening = YES_OR_NO.match(reading)
