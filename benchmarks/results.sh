@@ -27,7 +27,7 @@ for table in "$@"; do
     multispan) set -- drafts/multispanqa.jsonl --graph gated --controls ;;
     webquestions-own-drafts) set -- webquestions_multi.jsonl --offset 160 --limit 100 --graph gated --controls ;;
     multispan-own-drafts) set -- multispanqa.jsonl --offset 160 --limit 100 --graph gated --controls ;;
-    bios) set -- bios12.jsonl --judge nli --controls --graph gated ;;
+    bios) set -- bios12.jsonl --offset 6 --limit 4 --judge $base --controls --graph gated ;;
     wikibio) set -- labelled_wikibio.jsonl --offset 30 --limit 30 --graph grounded ;;
     factcheck) set -- labelled_factcheckbench.jsonl --offset 30 --limit 20 --graph gated ;;
     *) echo "Unknown table '$table'. The names are listed in $0." >&2; exit 2 ;;

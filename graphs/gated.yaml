@@ -19,21 +19,19 @@ nodes:
       # 2. Gather findings: passages if the run has evidence, or else blind answers.
       found: {kind: retrieve, over: stated, by: statement, words: 150, optional: true}
       answered: {kind: answer, over: found, template: recall.j2, where: evidence is none}
-      # 3. Judge each whole claim against them, and ask again where that leaves a doubt.
+      # 3. Judge each whole claim. In doubt, ask again; before dropping prose, ask the query again.
       judged: {kind: judge, over: answered}
-      again:
-        kind: answer
-        over: judged
-        template: explain.j2
-        follow_up: true
-        where: >-
-          not (agreed and support >= settings.threshold or conflict >= settings.sure)
-          and not (item and disputed) and (evidence is none or settings.fallback)
+      again: {kind: answer, over: judged, template: explain.j2, follow_up: true, where: "
+        not (agreed and support >= settings.threshold or conflict >= settings.sure)
+        and not (item and disputed) and (evidence is none or settings.fallback)"}
       rejudged: {kind: judge, over: again}
+      retold: {kind: account, over: rejudged, template: account.j2, where: "
+        settings.unverified == 'drop' and evidence is none and not (item or agreed or disputed)"}
+      weighed: {kind: judge, over: retold}
       # 4. Decide. Nothing else sets a verdict.
       decided:
         kind: decide
-        over: rejudged
+        over: weighed
         confidence: (0.1 + 0.9 * support) * (1 - conflict)
         confirm: agreed and not disputed and confidence >= settings.threshold
         refute: conflict >= settings.sure and not agreed

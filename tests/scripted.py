@@ -118,6 +118,8 @@ class Scripted(Model):
     def _explain(self, _):
         return "Unknown"
 
+    _account = _explain
+
     def _judge(self, given):
         """True if the source has every word, and False if it has all but a rival value."""
         statement, source = given["statement"], given["source"]

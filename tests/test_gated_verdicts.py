@@ -259,3 +259,20 @@ def test_a_short_answer_that_its_query_names_can_be_confirmed():
     using = Scripted(conditions=f"{statement} | {query}", answers={query: "Falklands"})
 
     assert run("Falklands", using, query=query)["answer"] == "Falklands"
+
+
+@pytest.mark.parametrize(
+    ("account", "verdict"),
+    [("Marie Curie taught in Lyon.", "consistent"), ("Marie Curie taught in Paris.", "unverified")],
+)
+def test_a_second_answer_to_the_query_can_confirm_prose_but_not_refute_it(account, verdict):
+    using = model(account=account)
+
+    assert each(run(TAUGHT, using), "verdict") == [verdict]
+    assert using.asked("account", "query") == [scripted.PROSE_QUERY]
+
+
+def test_a_second_answer_to_the_query_does_not_confirm_its_premise():
+    result = run(TAUGHT, model(account=TAUGHT), query="Why did Marie Curie teach in Lyon?")
+
+    assert each(result, "verdict") == ["unverified"]

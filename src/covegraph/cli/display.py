@@ -86,7 +86,8 @@ def _check(claim: Claim, colour: str) -> Text:
     if confidence is not None:
         line.append(f" {confidence:.2f}", "dim")
     details = [
-        claim["question"] and f"{claim['question']} → {claim['answer'] or '(no answer)'}",
+        claim["question"]
+        and f"{claim['question']} → {_short(claim['answer'] or '(no answer)', 200)}",
         claim["correction"] and f"Corrected to {claim['correction']}",
         *(f'{cited["source"]}: "{_short(cited["text"])}"' for cited in claim["citations"]),
         claim["note"],
@@ -94,6 +95,6 @@ def _check(claim: Claim, colour: str) -> Text:
     return Text("\n").join([line, *(plain(detail, "dim") for detail in details if detail)])
 
 
-def _short(text: str) -> str:
+def _short(text: str, size: int = 60) -> str:
     text = " ".join(text.split())
-    return text if len(text) <= 60 else f"{text[:59]}…"
+    return text if len(text) <= size else f"{text[: size - 1]}…"

@@ -1,0 +1,85 @@
+import math
+from typing import ClassVar
+
+from pydantic import Field, PrivateAttr
+
+from covegraph.errors import ModelError
+from covegraph.extend import Expression, Flow, Lineage, Reply, Step, TemplateName, node_kind
+from covegraph.results import Finding
+from covegraph.text.markup import plain
+from covegraph.text.questions import is_no_answer
+from covegraph.text.words import overlap, stems, words
+
+from .claim_record import Claim, ClaimStep, failure, fields, gained
+from .parse_replies import whole_part
+from .screening import GIVEN_AWAY
+
+_REMEMBERED = 64  # queries
+
+
+@node_kind("account")
+class Account(ClaimStep):
+    """Answer the whole query again, blind, for claims that their own questions missed."""
+
+    template: TemplateName
+    """A template of the pack, which reads only `query`."""
+    where: Expression = "true"
+    """Which claims gain the answer. Reads a claim's fields as variables."""
+    at_most: float = Field(default=0.45, ge=0, le=1)
+    """How sure it can count as. A model is apt to make the same mistake twice."""
+    model: str | None = None
+    """`drafter`, `verifier`, or a model's name such as `tgi:URL`."""
+
+    blind: ClassVar[bool] = True  # for drawings, as on a map
+    sees: ClassVar[tuple[str, ...]] = ("query",)
+    # Each sentence of a text has its own branch, and all of them want the same greedy reply.
+    _replies: dict[tuple[str, str], Reply] = PrivateAttr(default_factory=dict)
+
+    def reads(self, flow: Flow, claims: Lineage) -> list[Lineage]:
+        flow.expression(self.where, "where", given=flow.fields_of(claims))
+        return [flow.blind_template(self.template, "template", {"query": Lineage()})]
+
+    async def revise(self, step: Step, claims: list[Claim]) -> list[Claim]:
+        query = step.variables["query"]
+
+        def wants(claim: Claim) -> bool:
+            # An answer repeats the premises of its question, true or not.
+            is_premise = overlap(claim.get("value") or claim["statement"], query) > GIVEN_AWAY
+            return bool(query and not is_premise and step.evaluate(self.where, **fields(claim)))
+
+        chosen = list(map(wants, claims))
+        if not any(chosen):
+            return claims
+        try:
+            reply = await self._reply(step, query)
+            found = [self._finding(claim, query, reply) for claim in claims]
+        except ModelError as error:
+            found = [failure(step, error)] * len(claims)
+        return [gained(c, f) if it else c for c, f, it in zip(claims, found, chosen, strict=True)]
+
+    async def _reply(self, step: Step, query: str) -> Reply:
+        if not (reply := self._replies.get(key := (step.pack.name, query))):
+            given = {"query": query}
+            reply = await step.ask(
+                self.template, given, model=self.model, blind=True, logprobs=True
+            )
+            if len(self._replies) >= _REMEMBERED:
+                self._replies.clear()
+            self._replies[key] = reply
+        return reply
+
+    def _finding(self, claim: Claim, query: str, reply: Reply) -> Finding:
+        """It is as sure as its least likely name or figure that the claim has too."""
+        text = plain(whole_part(reply))
+        if is_no_answer(text):
+            return Finding(kind="answer", question=query, text="")
+        written = "".join(token.text for token in reply.tokens)
+        logprobs = [token.logprob for token in reply.tokens for _ in token.text]
+        wanted = set(stems(claim["statement"].partition(" ")[2])) - set(stems(query))
+        chances = {
+            word.stem: math.exp(min(logprobs[word.start : word.end]))
+            for word in reversed(words(written))
+            if word.stem in wanted and not written[word.start].islower()
+        }
+        sureness = min([self.at_most, *chances.values()])
+        return Finding(kind="answer", question=query, text=text, sureness=sureness)
