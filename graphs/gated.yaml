@@ -2,7 +2,7 @@ description: Test each claim against a blind answer, and keep only what holds. T
 extends: baseline
 settings:
   threshold: 0.3     # the confidence that a claim needs
-  sure: 0.6          # the conflict that refutes one
+  sure: 0.7          # the conflict that refutes one
   correct: true      # put a refuted claim right, or only remove it
   unverified: drop   # or keep, for text under review
   fallback: false    # where evidence is given but silent, ask the model's memory

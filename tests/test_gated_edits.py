@@ -182,7 +182,7 @@ def test_a_correction_that_is_in_the_list_already_is_not_repeated():
 
 
 def test_two_unsure_answers_refute_but_supply_no_correction():
-    result = run(BORN, model(sure=0.45, explain="Marie Curie was born in Warsaw."), settings=KEEP)
+    result = run(BORN, model(sure=0.48, explain="Marie Curie was born in Warsaw."), settings=KEEP)
 
     assert (each(result, "verdict"), result["answer"]) == (["inconsistent"], NOTHING_CONFIRMED)
 
