@@ -1,4 +1,3 @@
-import math
 from typing import ClassVar
 
 from pydantic import Field, PrivateAttr
@@ -6,12 +5,10 @@ from pydantic import Field, PrivateAttr
 from covegraph.errors import ModelError
 from covegraph.extend import Expression, Flow, Lineage, Reply, Step, TemplateName, node_kind
 from covegraph.results import Finding
-from covegraph.text.markup import plain
-from covegraph.text.questions import is_no_answer
-from covegraph.text.words import overlap, stems, words
+from covegraph.text.words import overlap, stems
 
+from .answer import answer_in, word_chances
 from .claim_record import Claim, ClaimStep, failure, fields, gained
-from .parse_replies import whole_part
 from .screening import GIVEN_AWAY
 
 _REMEMBERED = 64  # queries
@@ -70,16 +67,13 @@ class Account(ClaimStep):
 
     def _finding(self, claim: Claim, query: str, reply: Reply) -> Finding:
         """It is as sure as its least likely name or figure that the claim has too."""
-        text = plain(whole_part(reply))
-        if is_no_answer(text):
-            return Finding(kind="answer", question=query, text="")
-        written = "".join(token.text for token in reply.tokens)
-        logprobs = [token.logprob for token in reply.tokens for _ in token.text]
         wanted = set(stems(claim["statement"].partition(" ")[2])) - set(stems(query))
         chances = {
-            word.stem: math.exp(min(logprobs[word.start : word.end]))
-            for word in reversed(words(written))
-            if word.stem in wanted and not written[word.start].islower()
+            stem: chance
+            for stem, written, chance in reversed(word_chances(reply))
+            if stem in wanted and not written[0].islower()
         }
         sureness = min([self.at_most, *chances.values()])
-        return Finding(kind="answer", question=query, text=text, sureness=sureness)
+        return Finding(
+            kind="answer", question=query, text=answer_in(reply, query), sureness=sureness
+        )

@@ -9,7 +9,7 @@ from covegraph.extend import Expression, Flow, Lineage, Reply, Step, TemplateNam
 from covegraph.results import Finding
 from covegraph.text.markup import plain
 from covegraph.text.questions import YES_OR_NO, is_closed, is_no_answer, options_of, reversed_choice
-from covegraph.text.words import Word, stems, stretch_without, words
+from covegraph.text.words import stems, stretch_without, words
 
 from .claim_record import Claim, ClaimStep, failure, fields, gained
 from .parse_replies import whole_part
@@ -93,12 +93,24 @@ class Answer(ClaimStep):
     def _finding(self, claim: Claim, question: str, reply: Reply | Finding) -> Finding:
         if not isinstance(reply, Reply):
             return reply
-        text = plain(whole_part(reply))
-        is_bare = YES_OR_NO.match(text) and len(stems(text)) == 1 and not is_closed(question)
-        if is_bare or is_no_answer(text):
+        if not (text := answer_in(reply, question)):
             return Finding(kind="answer", question=question, text="")
         sureness = _sureness(claim, question, reply) if reply.tokens else self.unmeasured
         return Finding(kind="answer", question=question, text=text, sureness=sureness)
+
+
+def answer_in(reply: Reply, question: str) -> str:
+    """Its plain text, or "" if it is no answer. Nor is a bare yes one to an open question."""
+    text = plain(whole_part(reply))
+    is_bare = YES_OR_NO.match(text) and len(stems(text)) == 1 and not is_closed(question)
+    return "" if is_bare or is_no_answer(text) else text
+
+
+def word_chances(reply: Reply) -> list[tuple[str, str, float]]:
+    """Each word's stem, its text, and the probability of its least likely token."""
+    text = "".join(token.text for token in reply.tokens)
+    logprobs = [token.logprob for token in reply.tokens for _ in token.text]
+    return [(stem, text[a:b], math.exp(min(logprobs[a:b]))) for stem, a, b in words(text)]
 
 
 def _questions(claim: Claim) -> list[str]:
@@ -114,16 +126,12 @@ def _opens_with_first_option(question: str, reply: Reply) -> bool:
 
 def _sureness(claim: Claim, question: str, reply: Reply) -> float:
     """The probability of the claim's own words in the answer, or of the first that differs."""
-    text = "".join(token.text for token in reply.tokens)
-    logprobs = [token.logprob for token in reply.tokens for _ in token.text]
-
-    def chance(word: Word) -> float:
-        return math.exp(min(logprobs[word.start : word.end]))
-
     asked = set() if options_of(question) else set(stems(question))
     hidden = set(stems(claim.get("value") or claim["statement"])) - asked
-    telling = [word for word in words(text) if word.stem not in asked] or words(text)
-    agreeing = {word.stem: word for word in reversed(telling) if word.stem in hidden}
-    differing = [word for word in telling if word.stem not in stems(claim["statement"])]
-    weighed = differing[:1] if differing and agreeing.keys() != hidden else agreeing.values()
-    return min(map(chance, weighed or telling[:1]), default=0.0)
+    said = [(stem, chance) for stem, _, chance in word_chances(reply)]
+    telling = [word for word in said if word[0] not in asked] or said
+    agreeing = {stem: chance for stem, chance in reversed(telling) if stem in hidden}
+    differing = [chance for stem, chance in telling if stem not in stems(claim["statement"])]
+    if differing and agreeing.keys() != hidden:
+        return differing[0]
+    return min(agreeing.values(), default=telling[0][1] if telling else 0.0)

@@ -39,7 +39,8 @@ class Decide(ClaimStep):
         elif step.evaluate(self.refute, **known):
             verdict = "inconsistent"
         read = deciding(claim, verdict)
-        answers = [f for f in read or findings if "question" in f]
+        answers = [f for f in read if "question" in f]
+        answers = answers if read else [f for f in findings if "question" in f][:1]
         passages = [f for f in read if f["kind"] == "passage"] * (verdict != "unverified")
         reason, note = _why(claim) if verdict == "unverified" else (None, None)
         if verdict != "unverified" and answers and claim.get("evidence") is not None:

@@ -87,7 +87,7 @@ def test_no_marker_reaches_a_blind_prompt(name):
         trace = asyncio.run(Recorder(graph, inputs).run())
         for call in trace.calls:
             assert call.blind == (
-                read(call.prompt)[0] in ("answer", "answer_all", "recall", "explain")
+                read(call.prompt)[0] in ("answer", "answer_all", "recall", "explain", "account")
             )
             asked[call.blind, bool(MARKER.search(str(call.prompt)))] += 1
     assert asked[True, True] == 0

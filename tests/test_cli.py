@@ -110,7 +110,7 @@ def test_a_gloss_that_stays_is_named_as_unchecked():
     assert 'Kept but not checked: "- a sculptor"\n' in shown
 
 
-@pytest.mark.parametrize("text", ["- Paris\n- Warsaw", "Paris, Warsaw and Rome."])
+@pytest.mark.parametrize("text", ["- Paris\n- Warsaw", "Red, green and blue."])
 def test_a_bare_list_is_left_alone_until_its_question_is_given(model, text):
     model.tables["claims"] = "Title"
 
