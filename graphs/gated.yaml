@@ -23,10 +23,10 @@ nodes:
       judged: {kind: judge, over: answered}
       again: {kind: answer, over: judged, template: explain.j2, follow_up: true, where: "
         not (agreed and support >= settings.threshold or conflict >= settings.sure)
-        and not (item and disputed) and (evidence is none or settings.fallback)"}
+        and not (item and disputed or hearsay) and (evidence is none or settings.fallback)"}
       rejudged: {kind: judge, over: again}
       retold: {kind: account, over: rejudged, template: account.j2, where: "
-        settings.unverified == 'drop' and evidence is none and not (item or agreed or disputed)"}
+        settings.unverified == 'drop' and evidence is none and not (item or agreed or disputed or hearsay)"}
       weighed: {kind: judge, over: retold}
       # 4. Decide. Nothing else sets a verdict.
       decided:
@@ -34,7 +34,7 @@ nodes:
         over: weighed
         confidence: (0.1 + 0.9 * support) * (1 - conflict)
         confirm: agreed and not disputed and confidence >= settings.threshold
-        refute: conflict >= settings.sure and not agreed
+        refute: conflict >= settings.sure and not (agreed or hearsay and evidence is none)
       # 5. Mend the sentence, if the judge accepts the change.
       claims: {kind: edit, over: decided, template: mend.j2, unverified: "${unverified}", correct: "${correct}"}
   reviewed: {kind: review, over: checked, when: settings.review}

@@ -31,10 +31,11 @@ class Claim(TypedDict, total=False):
     context: str  # what a new question needs to name its subject
     findings: list[Finding]
     evidence: list[Source] | None  # from `retrieve`; null if the run has none
-    support: float  # this and the next three are from `judge`
+    support: float  # this and the next four are from `judge`
     conflict: float
     agreed: bool
     disputed: bool
+    hearsay: bool
     verdict: Verdict  # this and the next five are from `decide`
     confidence: float | None
     reason: Reason | None
@@ -71,6 +72,15 @@ def gained(claim: Claim, *findings: Finding) -> Claim:
 def failure(step: Step, error: ModelError) -> Finding:
     step.problem(str(error))
     return Finding(kind="failure", text=str(error))
+
+
+def is_trusted(finding: Finding) -> bool:
+    return finding.get("trusted", True)
+
+
+def judgements(claim: Claim) -> list[Finding]:
+    """Those that can decide it."""
+    return [each for each in claim["findings"] if each["kind"] == "judgement" and is_trusted(each)]
 
 
 def sureness(findings: list[Finding], judgement: Finding) -> float:

@@ -2,7 +2,7 @@ from covegraph.errors import InputError
 from covegraph.extend import Expression, Flow, Lineage, Step, node_kind
 from covegraph.results import Finding, Reason, Source, Verdict
 
-from .claim_record import Claim, ClaimStep, fields, sureness
+from .claim_record import Claim, ClaimStep, fields, judgements, sureness
 
 
 @node_kind("decide")
@@ -34,7 +34,7 @@ class Decide(ClaimStep):
         known = fields(claim) | {"confidence": confidence}
         findings, kinds = claim["findings"], {finding["kind"] for finding in claim["findings"]}
         verdict: Verdict = "unverified"
-        if "judgement" in kinds and "failure" not in kinds and step.evaluate(self.confirm, **known):
+        if judgements(claim) and "failure" not in kinds and step.evaluate(self.confirm, **known):
             verdict = "consistent"
         elif step.evaluate(self.refute, **known):
             verdict = "inconsistent"
@@ -64,15 +64,15 @@ def deciding(claim: Claim, verdict: Verdict) -> list[Finding]:
         sides = {"consistent": each["support"], "inconsistent": each["conflict"]}
         return sides.get(verdict, max(sides.values())) * sureness(findings, each)
 
-    best = max(
-        (each for each in findings if each["kind"] == "judgement"), key=strength, default=None
-    )
+    best = max(judgements(claim), key=strength, default=None)
     return [findings[at] for at in best["read"]] if best else []
 
 
 def _why(claim: Claim) -> tuple[Reason, str]:
     if failures := [each["text"] for each in claim["findings"] if each["kind"] == "failure"]:
         return "failed", failures[0]
+    if claim.get("hearsay"):
+        return "undecided", "Only the user's own text says so."
     if claim.get("evidence") is not None:
         return "unsupported", "The evidence does not say."
     if claim["agreed"] and claim["disputed"]:

@@ -5,7 +5,7 @@ from covegraph.errors import ModelError
 from covegraph.extend import Expression, Flow, Lineage, Step, node_kind
 from covegraph.results import Finding
 
-from .claim_record import Claim, failure, gained, sureness
+from .claim_record import Claim, failure, gained, is_trusted, judgements, sureness
 from .judging import NO, YES, Judging, source_of
 
 
@@ -14,13 +14,14 @@ class Judge(Judging):
     """Weigh each whole statement against the findings that it has gained since it last was.
 
     A claim gains `support` and `conflict`, from 0 to 1, over all its judgements so far. It is
-    `agreed` if any of them said True, and `disputed` if any said False.
+    `agreed` if any of them said True, and `disputed` if any said False. Passages that are not
+    trusted count for none of these. If they back it, it is `hearsay`.
     """
 
     against: Expression | None = None
     """More texts, such as samples, against each of which every claim is weighed."""
 
-    adds = ("support", "conflict", "agreed", "disputed")
+    adds = ("support", "conflict", "agreed", "disputed", "hearsay")
 
     def reads(self, flow: Flow, claims: Lineage) -> list[Lineage]:
         texts = [flow.expression(self.against, "against")] if self.against else []
@@ -35,17 +36,20 @@ class Judge(Judging):
         known = claim["findings"]
         read = {at for finding in known for at in finding.get("read", [])}
         new = [at for at, finding in enumerate(known) if at not in read and _says(finding)]
-        groups = [new] * bool(new) + [[len(known) + n] for n in range(len(texts))]
+        told = [at for at in new if not is_trusted(known[at])]
+        groups = [group for group in ([at for at in new if at not in told], told) if group]
+        groups += [[len(known) + n] for n in range(len(texts))]
         claim = gained(claim, *(Finding(kind="answer", text=text) for text in texts))
-        judgements = await asyncio.gather(*(self._judgement(step, claim, at) for at in groups))
-        return _tallied(gained(claim, *judgements))
+        judged = await asyncio.gather(*(self._judgement(step, claim, at) for at in groups))
+        return _tallied(gained(claim, *judged))
 
     async def _judgement(self, step: Step, claim: Claim, read: list[int]) -> Finding:
         source = source_of([claim["findings"][at] for at in read])
         try:
-            return await self.weigh(step, claim["statement"], source) | {"read": read}
+            judged = await self.weigh(step, claim["statement"], source) | {"read": read}
         except ModelError as error:
             return failure(step, error) | {"read": read}
+        return judged if is_trusted(claim["findings"][read[0]]) else judged | {"trusted": False}
 
 
 def _says(finding: Finding) -> bool:
@@ -58,11 +62,12 @@ def _tallied(claim: Claim) -> Claim:
     Conflicts add up. Support does not, since a model will make the same guess twice.
     """
     findings = claim["findings"]
-    judgements = (each for each in findings if each["kind"] == "judgement")
-    judged = [(each["support"], each["conflict"], sureness(findings, each)) for each in judgements]
+    judged = [(j["support"], j["conflict"], sureness(findings, j)) for j in judgements(claim)]
+    told = [each.get("support", 0.0) for each in findings if not is_trusted(each)]
     return claim | {
         "support": max((support * sure for support, _, sure in judged), default=0.0),
         "conflict": 1 - math.prod(1 - conflict * sure for _, conflict, sure in judged),
         "agreed": any(support > YES for support, _, _ in judged),
         "disputed": any(conflict > NO for _, conflict, _ in judged),
+        "hearsay": any(support > NO for support in told),
     }

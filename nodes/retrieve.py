@@ -7,7 +7,7 @@ from pydantic import PositiveInt
 
 from covegraph.errors import InputError
 from covegraph.extend import Flow, Lineage, Step, node_kind
-from covegraph.results import Finding, Source, findings_of
+from covegraph.results import Source, findings_of
 
 from .map import Passing, Record, records
 
@@ -39,24 +39,29 @@ class Retrieve(Passing):
         return item.plus({"evidence": evidence, "findings": flow.derived(evidence, item)})
 
     async def run(self, step: Step) -> list[Record] | None:
-        documents = tuple((d["source"], d["text"]) for d in step.variables["documents"])
-        retrievers: list[BaseRetriever] = [_index(documents)] if documents else []
+        given = step.variables["documents"]
+        trusted = [source for source in given if source.get("trusted", True)]
+        retrievers = _searching(trusted)
         retrievers += [step.resources.retriever] if step.resources.retriever else []
         if not (retrievers or self.fallback or self.optional):
             raise InputError("This graph checks against evidence. Give some with --evidence.")
+        doubted = _searching([source for source in given if not source.get("trusted", True)])
 
-        async def with_evidence(item: Record) -> Record:
-            if not retrievers:
-                return item | {"evidence": None}
+        async def passages(item: Record, retrievers: "list[BaseRetriever]") -> list[Source]:
             query = item.get(self.by) or ""
             usable = [r for r in retrievers if query or getattr(r, "reads_whole", False)]
             found = [await retriever.ainvoke(query, step.config) for retriever in usable]
             # Each retriever's best comes before any one's second best.
-            evidence = self._fitting([d for rank in zip_longest(*found) for d in rank if d])
-            passages = [
-                Finding(kind="passage", source=s["source"], text=s["text"]) for s in evidence
-            ]
-            return item | {"evidence": evidence, "findings": [*findings_of(item), *passages]}
+            return self._fitting([d for rank in zip_longest(*found) for d in rank if d])
+
+        async def with_evidence(item: Record) -> Record:
+            if not (retrievers or doubted):
+                return item | {"evidence": None}
+            evidence = await passages(item, retrievers)
+            told = [source | {"trusted": False} for source in await passages(item, doubted)]
+            found = [{"kind": "passage", **source} for source in [*evidence, *told]]
+            findings = [*findings_of(item), *found]
+            return item | {"evidence": evidence if retrievers else None, "findings": findings}
 
         if step.evaluate(self.over) is None:
             return None
@@ -72,6 +77,10 @@ class Retrieve(Passing):
             name = document.metadata.get("source") or document.id or "evidence"
             sources.append(Source(source=str(name), text=document.page_content))
         return sources
+
+
+def _searching(sources: list[Source]) -> "list[BaseRetriever]":
+    return [_index(tuple((s["source"], s["text"]) for s in sources))] if sources else []
 
 
 @lru_cache(maxsize=16)  # every passage of a run searches the same documents

@@ -118,3 +118,34 @@ def test_evidence_is_read_in_any_layout(layout, tmp_path):
     (notes := tmp_path / "notes.md").write_text(layout.format(MENDED))
 
     assert run(BORN, graph="grounded", evidence=notes)["answer"] == MENDED
+
+
+def told(draft, user, *notes, **options):
+    evidence = [{"source": "user", "text": user, "trusted": False}]
+    evidence += [{"source": "notes", "text": text} for text in notes]
+    return covegraph.load(model=model(), settings=KEEP, **options).invoke(
+        {"draft": draft, "evidence": evidence}
+    )
+
+
+@pytest.mark.parametrize("graph", ["gated", "grounded"])
+def test_a_users_text_spares_a_claim_and_confirms_none(graph):
+    result = told(BORN, BORN, "Plums are sweet.", graph=graph)
+
+    assert (each(result, "reason"), each(result, "citations")) == (["undecided"], [[]])
+    assert not result["flagged"] and not result["verified"]
+
+
+@pytest.mark.parametrize("graph", ["gated", "grounded"])
+def test_a_users_text_never_overrules_the_evidence(graph):
+    assert told(BORN, BORN, MENDED, graph=graph)["answer"] == MENDED
+    assert told(MENDED, BORN, MENDED, graph=graph)["verified"]
+
+
+def test_a_users_text_supplies_no_correction():
+    assert told(MENDED, BORN, "Plums are sweet.")["answer"] == MENDED
+
+
+def test_memory_does_not_correct_what_the_user_said():
+    assert told(BORN, BORN)["answer"] == BORN
+    assert told(BORN, "Plums are sweet.")["answer"] == MENDED

@@ -17,6 +17,7 @@ class Source(TypedDict):
 
     source: str
     text: str
+    trusted: NotRequired[bool]  # false for a user's own words, which decide nothing
 
 
 class Finding(TypedDict):
@@ -27,6 +28,7 @@ class Finding(TypedDict):
     question: NotRequired[str]  # of an answer, or of a failure to get one
     sureness: NotRequired[float]  # of an answer: the probability of its telling words
     source: NotRequired[str]  # of a passage
+    trusted: NotRequired[bool]  # false on a passage of a user's own words, and on its judgement
     support: NotRequired[float]  # of a judgement or an edit
     conflict: NotRequired[float]  # the same
     read: NotRequired[list[int]]  # the findings that a judgement is of, by position

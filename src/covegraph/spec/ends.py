@@ -6,7 +6,7 @@ from typing import Any
 
 from covegraph import limits
 from covegraph.errors import InputError, LimitError
-from covegraph.results import NOTHING_CONFIRMED, Claim, Result, Span, findings_of
+from covegraph.results import NOTHING_CONFIRMED, Claim, Result, Source, Span, findings_of
 from covegraph.spec.graph_file import Graph
 from covegraph.spec.pack import Pack
 from covegraph.spec.sandbox import evaluate
@@ -44,9 +44,13 @@ def _text(inputs: Mapping[str, Any], key: str) -> str | None:
     return text
 
 
-def _documents(evidence: Any) -> list[dict[str, str]]:
+def _documents(evidence: Any) -> list[Source]:
+    def document(item: Any) -> Source:
+        source = Source(source=str(item["source"]), text=item["text"] + "")
+        return source if item.get("trusted", True) else source | {"trusted": False}
+
     try:
-        return [{"source": str(item["source"]), "text": item["text"] + ""} for item in evidence]
+        return list(map(document, evidence))
     except (TypeError, KeyError):
         raise InputError("'evidence' must be a list of {'source': ..., 'text': ...}.") from None
 
