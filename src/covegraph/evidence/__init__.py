@@ -1,6 +1,6 @@
 """Evidence as a LangChain retriever: text and Markdown files, searched with BM25."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -8,30 +8,14 @@ from langchain_core.documents import Document
 from langchain_core.retrievers import BaseRetriever
 
 from covegraph.errors import InputError
+from covegraph.evidence.sources import chunks as chunks
 from covegraph.files import read_text, user_path
 from covegraph.results import Source
-from covegraph.text.markup import reading
-from covegraph.text.sentences import chunk_spans, table_headers
 from covegraph.text.words import overlap, stems
 
 WHOLE_WORDS = 450
 SUFFIXES = (".md", ".markdown", ".txt")
 Paths = str | Path | Sequence[str | Path]
-
-
-def chunks(sources: Iterable[Source], *, lines: bool = False) -> list[Document]:
-    """Passages of a few sentences. With `lines`, each source ends in its line number."""
-    found = []
-    for source in sources:
-        text, line, position = source["text"], 1, 0
-        headers = table_headers(text)
-        for start, end in chunk_spans(text):
-            line, position = line + text.count("\n", position, start), start
-            name = f"{source['source']}:{line}" if lines else source["source"]
-            passage = text[start:end]
-            passage = reading(passage, headers[start]) if start in headers else passage
-            found.append(Document(passage, metadata={"source": name}))
-    return found
 
 
 def read_evidence(paths: Paths) -> list[Document]:
@@ -58,7 +42,7 @@ def _files(path: Path) -> Iterator[Path]:
 class KeywordRetriever(BaseRetriever):
     documents: list[Document]
     index: Any = None  # None when the evidence is short enough to be read whole
-    k: int = 3
+    k: int = 8
 
     @property
     def reads_whole(self) -> bool:
