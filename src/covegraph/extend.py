@@ -1,11 +1,20 @@
-"""Everything needed to add a node kind or a parser. The built-in ones use nothing else."""
+"""Everything needed to add a node kind, a parser or a tool. The built-in ones use nothing else."""
 
 from covegraph.models import Reply
 from covegraph.spec.flow import Flow
 from covegraph.spec.lineage import Lineage
 from covegraph.spec.node import Expression, Fanout, Node, TemplateName
-from covegraph.spec.registry import Parser, Unreadable, node_kind, parser, parsers
+from covegraph.spec.registry import (
+    Parser,
+    Unreadable,
+    evidence_tool,
+    node_kind,
+    parser,
+    parsers,
+    tools,
+)
 from covegraph.spec.step import Step
+from covegraph.spec.tools import ask_tool
 
 __all__ = [
     "Expression",
@@ -18,7 +27,10 @@ __all__ = [
     "Step",
     "TemplateName",
     "Unreadable",
+    "ask_tool",
+    "evidence_tool",
     "node_kind",
     "parser",
     "parsers",
+    "tools",
 ]

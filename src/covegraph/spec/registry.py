@@ -1,4 +1,4 @@
-"""Node kinds and parsers by name. The built-in ones register as a user's own do."""
+"""Node kinds, parsers and tools by name. The built-in ones register as a user's own do."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 N = TypeVar("N", bound="type[Node]")
 Parse = Callable[["Reply", Mapping[str, Any]], Any]
 P = TypeVar("P", bound=Parse)
+T = TypeVar("T")
 
 
 class Unreadable(Exception):
@@ -30,6 +31,7 @@ class Parser:
 
 _kinds: dict[str, "type[Node]"] = {}
 _parsers: dict[str, Parser] = {}
+_tools: dict[str, Any] = {}
 
 
 def node_kind(name: str) -> Callable[[N], N]:
@@ -61,6 +63,33 @@ def parser(
     return register
 
 
+def evidence_tool(name: str) -> Callable[[T], T]:
+    """Makes a function of a question, or a LangChain tool or retriever, available as `tool: name`.
+
+    It may be async, and may return text, Documents or anything that JSON can hold.
+    """
+    if not isinstance(name, str):
+        raise InputError("evidence_tool takes a name first: evidence_tool('search')(tool).")
+
+    def register(tool: T) -> T:
+        if not (callable(tool) or hasattr(tool, "ainvoke")):
+            raise InputError(
+                f"Tool '{name}' is of type {type(tool).__name__}. "
+                "Give a function, or a LangChain tool or retriever."
+            )
+        _claim(name, _definition(tool), _definition(_tools[name]) if name in _tools else None)
+        _tools[name] = tool
+        return tool
+
+    return register
+
+
+def _definition(tool: Any) -> Any:
+    """The function or class that a tool was made from."""
+    made = getattr(tool, "func", None) or getattr(tool, "coroutine", None) or tool
+    return made if hasattr(made, "__qualname__") else type(made)
+
+
 def _claim(name: str, new: Any, old: Any) -> None:
     # Running a notebook cell again defines the same thing again, which is no clash.
     if old and (old.__module__, old.__qualname__) != (new.__module__, new.__qualname__):
@@ -75,3 +104,7 @@ def kinds() -> Mapping[str, "type[Node]"]:
 def parsers() -> Mapping[str, Parser]:
     import_module("covegraph.nodes")
     return _parsers
+
+
+def tools() -> Mapping[str, Any]:
+    return _tools
