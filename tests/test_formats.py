@@ -36,6 +36,14 @@ def test_a_saved_record_opens_whole_and_can_be_viewed(name):
     assert "Where was Raphael born?" in viewer.html(record)
 
 
+def test_a_saved_eval_of_spans_opens_whole_and_can_be_viewed():
+    record = viewer.open_saved(FIXTURES / "eval-2.json")
+
+    stored = json.loads((FIXTURES / "eval-2.json").read_bytes())
+    assert holds(record.model_dump(mode="json"), stored)
+    assert "flag everything" in viewer.html(record)
+
+
 def test_a_reply_cache_still_answers(tmp_path):
     class Gone(Model):
         name = "scripted"

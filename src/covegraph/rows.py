@@ -1,9 +1,12 @@
 """Files of questions: CSV, TSV, JSON Lines, JSON, or plain text with one question to a line."""
 
+import ast
 import csv
 import json
 import re
+import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
@@ -13,6 +16,7 @@ from covegraph.errors import InputError
 
 QUERY = ("question", "query", "prompt", "input", "questions", "queries")
 TITLE_LINES = 30  # how far down a table's header may be
+_QUOTED = r"""(?:'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+")"""
 
 Record = tuple[int, dict[str, Any]]  # a row's line, and its fields
 
@@ -45,7 +49,7 @@ def read_records(path: Path, columns: Sequence[str] = (*QUERY, "draft")) -> Iter
 
 def field(fields: Mapping[str, Any], names: Iterable[str], default: Any = None) -> Any:
     """The first of these fields that is filled in, however its name is cased or padded."""
-    folded = {_fold(name): value for name, value in fields.items()}
+    folded = {fold_name(str(name)): value for name, value in fields.items()}
     for name in names:
         value = folded.get(name)
         if value is not None and not (isinstance(value, str) and not value.strip()):
@@ -60,8 +64,26 @@ def text_field(fields: Mapping[str, Any], names: Sequence[str], place: str) -> s
     return None if value is None else str(value).strip()
 
 
-def _fold(name: str) -> str:
-    return re.sub(r"[\s_-]+", "_", name.strip().casefold())
+def from_cell(value: Any) -> Any:
+    """The list or object that a cell spells out as JSON, Python or NumPy does. Or else the cell."""
+    if not isinstance(value, str) or not (text := value.strip()).startswith(("[", "{")):
+        return value
+    if re.fullmatch(rf"\[(?:{_QUOTED}\s+)+{_QUOTED}\]", text):  # Python would join these strings
+        text = f"[{', '.join(re.findall(_QUOTED, text))}]"
+    for parse in (json.loads, ast.literal_eval):
+        try:
+            with warnings.catch_warnings(action="ignore"):  # of a stray backslash
+                parsed = parse(text)
+        except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+            continue
+        return parsed if isinstance(parsed, list | dict) else value
+    return value
+
+
+@lru_cache(maxsize=1024)
+def fold_name(name: str) -> str:
+    """What the spellings of a column's name share. A minus sign after a dot counts from the end."""
+    return re.sub(r"(?<!\.)[\s_-]+", "_", name.strip().casefold())
 
 
 def _lines(path: Path) -> Iterator[str]:
@@ -115,7 +137,7 @@ def _header(path: Path, top: list[str], columns: Sequence[str]) -> tuple[int, st
         for number, line in enumerate(top, 1)
         for delimiter in delimiters
         for names in csv.reader([line], delimiter=delimiter, skipinitialspace=True)
-        if any(_fold(name) in columns for name in names)
+        if any(fold_name(name) in columns for name in names)
     ]
     if not found:
         raise InputError(
@@ -125,7 +147,7 @@ def _header(path: Path, top: list[str], columns: Sequence[str]) -> tuple[int, st
     # A title may itself read "Questions", so a row that names several columns wins.
     wide = [header for header in found if sum(bool(name.strip()) for name in header[2]) > 1]
     number, delimiter, names = (wide or found)[0]
-    folded = [_fold(name) for name in names if name.strip()]
+    folded = [fold_name(name) for name in names if name.strip()]
     if twice := [name for name in folded if folded.count(name) > 1]:
         raise InputError(f"{path}:{number}: two columns are called '{twice[0]}'. Rename one.")
     return number, delimiter, names

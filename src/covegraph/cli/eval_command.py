@@ -6,6 +6,7 @@ import click
 
 from covegraph.cli import INCOMPLETE, options
 from covegraph.cli.options import F
+from covegraph.cli.run_command import column_option
 
 
 def measuring_options(command: F) -> F:
@@ -23,7 +24,7 @@ def measuring_options(command: F) -> F:
         ),
         click.option(
             "--scoring",
-            type=click.Choice(["list", "qa", "facts", "labels"]),
+            type=click.Choice(["list", "qa", "facts", "labels", "spans"]),
             help="How to score. [default: what the data calls for]",
         ),
         click.option(
@@ -50,9 +51,10 @@ def measuring_options(command: F) -> F:
     metavar="A,B,C",
     multiple=True,
     help="The graphs to compare. Each may carry settings, as in factored:strategy=yes_no. "
-    "[default: gated]",
+    "[default: gated, or grounded for rows with contexts]",
 )
 @measuring_options
+@column_option
 @click.option("--controls", is_flag=True, help="Compare with shortening the draft unverified.")
 @click.option(
     "--references",

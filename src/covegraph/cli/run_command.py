@@ -11,6 +11,28 @@ from covegraph.cli import INCOMPLETE
 from covegraph.cli.options import graph_options
 
 
+def _parse_columns(pairs: tuple[str, ...]) -> dict[str, str]:
+    columns: dict[str, str] = {}
+    for pair in pairs:
+        role, equals, name = (part.strip() for part in pair.partition("="))
+        if not equals:
+            raise click.BadParameter(f"'{pair}' is not ROLE=NAME. Write it as answer={pair}.")
+        if columns.setdefault(role, name) != name:
+            raise click.BadParameter(f"'{role}' is given two columns. Keep one.")
+    return columns
+
+
+column_option = click.option(
+    "--column",
+    "columns",
+    metavar="ROLE=NAME",
+    multiple=True,
+    callback=lambda _context, _option, pairs: _parse_columns(pairs),
+    help="The column for question, answer (the logged one), contexts, gold or spans. "
+    "NAME may be nested, as in outputs.reply, or empty for none.",
+)
+
+
 @click.command("run")
 @click.argument("file", type=click.Path(path_type=Path))
 @click.option(

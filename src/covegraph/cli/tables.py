@@ -36,12 +36,23 @@ SCORES: dict[str, list[Column]] = {
         ("false_flagged", "false\nflagged", ".0%"),
         ("agreement", "agreement", ".0%"),
     ],
+    "spans": [("precision", "P", ".2f"), ("recall", "R", ".2f")],
 }
+RANKING: list[Column] = [
+    ("balanced_accuracy", "balanced accuracy", ".2f"),
+    ("auc_roc", "AUC-ROC", ".2f"),
+]
+SENTENCES: list[Column] = [
+    ("clean_unflagged", "clean,\nnot flagged", ".1%"),
+    ("clean_unaltered", "clean,\nnot altered", ".1%"),
+    ("wrong_flagged", "wrong,\nflagged", ".1%"),
+]
 COST: list[Column] = [
     ("calls", "calls", ".1f"),
     ("prompt_tokens", "tokens\nin", ".0f"),
     ("completion_tokens", "tokens\nout", ".0f"),
     ("seconds", "model\nseconds", ".1f"),
+    ("wall_seconds", "wall\nseconds", ".1f"),
     ("failed", "failed", ".0f"),
     ("incomplete", "incomplete", ".0f"),
 ]
@@ -74,14 +85,15 @@ def print_report(report: Report) -> None:
     columns = [c for c in SCORES[report.scoring] if any(c[0] in s.metrics for s in summaries)]
     scores = _table("graph", f"{name}\n[95%]", "gain on draft\n[95%]", *(c[1] for c in columns))
     for summary in summaries:
-        score = _number(summary.metrics.get(headline), ".2f")
-        if interval := summary.intervals.get(headline):
-            score += " [{:.2f}, {:.2f}]".format(*interval)
+        score = _estimate(summary, headline, ".2f")
         gain = summary.gains.get(headline)
         gained = "[{:+.2f}, {:+.2f}]".format(*gain) if gain else ""
         scores.add_row(_name(summary), score, gained, *_cells(summary, columns))
     console.print(scores)
-    if report.scoring != "labels":
+    if report.scoring == "spans":
+        console.print(_estimates("answers [95%]", summaries, RANKING))
+        console.print(_estimates("sentences [95%]", summaries, SENTENCES))
+    elif report.scoring != "labels":
         console.print(_metrics("per question", summaries, KEPT))
     if rarities := list(summaries[0].by_rarity):
         table = _table(f"{name} by rarity", *rarities)
@@ -89,8 +101,9 @@ def print_report(report: Report) -> None:
             found = (summary.by_rarity.get(rarity, {}).get(headline) for rarity in rarities)
             table.add_row(_name(summary), *(_number(value, ".2f") for value in found))
         console.print(table)
+    costs = [column for column in COST if any(column[0] in s.metrics for s in summaries)]
     console.print(
-        _metrics("cost per question", [s for s in summaries if s.role != "control"], COST)
+        _metrics("cost per question", [s for s in summaries if s.role != "control"], costs)
     )
     for note in report.notes:
         console.print(_plain(note), soft_wrap=True)
@@ -134,6 +147,21 @@ def _metrics(title: str, summaries: Sequence[Summary], columns: list[Column]) ->
     for summary in summaries:
         table.add_row(_name(summary), *_cells(summary, columns))
     return table
+
+
+def _estimates(title: str, summaries: Sequence[Summary], columns: list[Column]) -> Table:
+    table = _table(title, *(heading for _, heading, _ in columns))
+    for summary in summaries:
+        cells = (_estimate(summary, metric, style, "\n") for metric, _, style in columns)
+        table.add_row(_name(summary), *cells)
+    return table
+
+
+def _estimate(summary: Summary, metric: str, style: str, gap: str = " ") -> str:
+    text = _number(summary.metrics.get(metric), style)
+    if interval := summary.intervals.get(metric):
+        text += f"{gap}[{interval[0]:{style}}, {interval[1]:{style}}]"
+    return text
 
 
 def _cells(summary: Summary, columns: list[Column]) -> list[str]:

@@ -1,20 +1,22 @@
 """Questions with something to score against: gold answers, a reference, or labels."""
 
-import ast
-import json
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from covegraph.errors import InputError, suggest
 from covegraph.evals.report import Scoring
-from covegraph.rows import QUERY, field, read_records, text_field
+from covegraph.evals.spans import read_spans
+from covegraph.results import Source, Span
+from covegraph.rows import field, from_cell, read_records, text_field
+from covegraph.runs.columns import LABELS, ColumnFinder, Columns
+from covegraph.runs.contexts import read_contexts
 from covegraph.text.lists import list_items
 
 SAMPLES = Path(__file__).with_name("samples")
 ENTITY = ("entity", "topic", "title")
-GOLD = ("answers", "answer", "gold", "gold_answers", "gold_answer", "expected", "docs")
 TRUTH = {
     **dict.fromkeys(["true", "accurate", "supported", "s"], True),
     **dict.fromkeys(["false", "inaccurate", "minor_inaccurate", "major_inaccurate"], False),
@@ -34,19 +36,29 @@ class Example:
     entity: str | None = None
     reference: str | None = None
     rarity: str | None = None
-    text: str | None = None  # what `labels` are about
+    text: str | None = None  # what `labels` and `spans` are about
     labels: tuple[tuple[str, bool], ...] = ()  # (sentence or claim, whether it is true)
+    contexts: tuple[Source, ...] = ()  # the row's own evidence
+    spans: tuple[Span, ...] | None = None  # the wrong parts of `text`; None if not labelled so
 
 
 def read_examples(
-    source: str, references: Path | None = None, offset: int = 0, limit: int | None = None
+    source: str,
+    references: Path | None = None,
+    offset: int = 0,
+    limit: int | None = None,
+    columns: Mapping[str, str] | None = None,
 ) -> list[Example]:
     """Read a file, or `sample:NAME`. `references` gives the rows without one their reference."""
-    path = _locate(source)
-    examples = [
-        _example(_from_publisher(fields, f"{path}:{line}"), path, line)
-        for line, fields in read_records(path, (*QUERY, "entity", "topic"))
+    path, finder = _locate(source), ColumnFinder(columns)
+    rows = [
+        (line, _from_publisher(fields, f"{path}:{line}"))
+        for line, fields in read_records(path, (*finder.headers, "entity", "topic", "spans"))
     ]
+    for _, fields in rows:
+        finder.see(fields)
+    found = finder.columns(path, scored=True)
+    examples = [_example(fields, found, path, line) for line, fields in rows]
     if offset >= len(examples):
         raise InputError(f"{source} has only {len(examples)} rows. Give a lower --offset.")
     examples = examples[offset:][:limit]
@@ -64,6 +76,8 @@ def choose_scoring(examples: list[Example], scoring: Scoring | None = None) -> S
             missing = "no reference. Put one under 'reference' or give --references"
         elif scoring == "labels" and not example.text:
             missing = "no labelled text. Put it under 'text', with its labels under 'claims'"
+        elif scoring == "spans" and example.spans is None:
+            missing = "no span labels. Put them under 'spans', with [] for a clean answer"
         else:
             continue
         raise InputError(f"{example.place}: this row has {missing}, or delete the row.")
@@ -71,6 +85,8 @@ def choose_scoring(examples: list[Example], scoring: Scoring | None = None) -> S
 
 
 def _infer(examples: list[Example]) -> Scoring:
+    if any(example.spans is not None for example in examples):
+        return "spans"
     if any(example.labels for example in examples):
         return "labels"
     if not any(e.gold for e in examples) and any(e.reference or e.entity for e in examples):
@@ -89,11 +105,13 @@ def _locate(source: str) -> Path:
     return samples[name]
 
 
-def _example(fields: dict[str, Any], path: Path, line: int) -> Example:
-    place = f"{path}:{line}"
+def _example(fields: dict[str, Any], columns: Columns, path: Path, line: int) -> Example:
+    place, row = f"{path}:{line}", columns.read(fields)
     entity = text_field(fields, ENTITY, place)
-    query = text_field(fields, QUERY, place) or (entity and BIOGRAPHY.format(entity))
-    text = text_field(fields, ["text"], place)
+    query = text_field(row, ["question"], place) or (entity and BIOGRAPHY.format(entity))
+    answer = text_field(row, ["answer"], place)
+    labelled = field(fields, LABELS) is not None or row["spans"] is not None
+    text = answer if labelled else text_field(fields, ["text"], place)
     if not query and not text:
         raise InputError(
             f"{place}: this row has no question. Put one under 'question', or delete the row."
@@ -102,14 +120,24 @@ def _example(fields: dict[str, Any], path: Path, line: int) -> Example:
         id=str(field(fields, ["id"], line)).strip(),
         place=place,
         query=query or "",
-        draft=text_field(fields, ["draft"], place),
-        gold=_gold(field(fields, GOLD, []), place),
+        draft=text_field(fields, ["draft"], place) if labelled else answer,
+        gold=_gold(field(row, ["gold"], []), place),
         entity=entity,
         reference=text_field(fields, ["reference"], place),
         rarity=text_field(fields, ["rarity"], place),
         text=text,
         labels=_labels(field(fields, ["claims"], []), place),
+        contexts=tuple(read_contexts(row["contexts"], place)),
+        spans=_spans(row, place),
     )
+
+
+def _spans(row: dict[str, Any], place: str) -> tuple[Span, ...] | None:
+    if row["spans"] is None:
+        return None
+    if row["answer"] is None:
+        raise InputError(f"{place}: this row has spans and no text. Put it under 'text'.")
+    return read_spans(row["spans"], str(row["answer"]), place)
 
 
 def _gold(value: Any, place: str) -> tuple[str, ...]:
@@ -124,11 +152,8 @@ def _gold(value: Any, place: str) -> tuple[str, ...]:
 def _cell(cell: str, place: str) -> Any:
     """The answers in one cell of a table."""
     if cell.startswith("["):
-        for parse in (json.loads, ast.literal_eval):  # pandas writes a list as Python does
-            try:
-                return parse(cell)
-            except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
-                continue
+        if isinstance(answers := from_cell(cell), list):
+            return answers
         raise InputError(f'{place}: cannot read the list of answers. Write it as ["A", "B"].')
     for separator in "|\n;":
         if separator in cell:
@@ -157,7 +182,8 @@ def _from_publisher(fields: dict[str, Any], place: str) -> dict[str, Any]:
             return {**fields, "query": f"Name some {fields['query']}"}
         if isinstance(fields.get("question"), list) and "context" in fields:
             spans = _tagged_spans(fields["context"], fields["label"])
-            return {**fields, "question": " ".join(fields["question"]), "answers": spans}
+            asked = {name: value for name, value in fields.items() if name != "context"}
+            return {**asked, "question": " ".join(fields["question"]), "answers": spans}
         if {"topic", "output", "cat"} <= fields.keys():
             sentences = fields.get("annotations") or []
             return {

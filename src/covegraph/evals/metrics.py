@@ -23,6 +23,9 @@ RATIOS = {
     "wrong_removed": ("removed_wrong", "draft_wrong"),
     "true_standing": ("true_standing", "true"),
     "false_flagged": ("false_flagged", "false"),
+    "clean_unflagged": ("clean_unflagged", "clean_sentences"),
+    "clean_unaltered": ("clean_unaltered", "clean_sentences"),
+    "wrong_flagged": ("wrong_flagged", "wrong_sentences"),
     "chance": ("false", "labelled"),
     "agreement": ("agreed", "labelled"),
     "accuracy_in_list": ("asked_right", "asked"),
@@ -33,7 +36,17 @@ MEANS = [
     "calls", "prompt_tokens", "completion_tokens", "seconds",
 ]  # fmt: skip
 TOTALS = ["failed", "incomplete"]
-ESTIMATES = {*RATIOS, "f1", "partial_f1", "auc_pr", "auc_roc", "right", "wrong"}  # get intervals
+# These get intervals.
+ESTIMATES = {
+    *RATIOS,
+    "f1",
+    "partial_f1",
+    "balanced_accuracy",
+    "auc_pr",
+    "auc_roc",
+    "right",
+    "wrong",
+}
 
 Array = NDArray[np.float64]
 
@@ -88,6 +101,8 @@ def _metrics(outcomes: Sequence[Outcome], weights: Array) -> dict[str, Array]:
             for name, (part, whole) in RATIOS.items()
             if part in totals and whole in totals
         }
+        if "faulty" in totals:
+            metrics |= _flagging(totals)
         for kind in ("", "partial_"):
             if f"{kind}recall" in metrics:
                 precision, recall = metrics[f"{kind}precision"], metrics[f"{kind}recall"]
@@ -96,6 +111,17 @@ def _metrics(outcomes: Sequence[Outcome], weights: Array) -> dict[str, Array]:
             metrics |= _areas(outcomes, weights)
     metrics |= {name: totals[name] / len(outcomes) for name in MEANS if name in totals}
     return metrics | {name: totals.get(name, np.zeros(len(weights))) for name in TOTALS}
+
+
+def _flagging(totals: dict[str, Array]) -> dict[str, Array]:
+    """How well whole answers are flagged. A faulty one is a positive."""
+    recall = totals["caught"] / totals["faulty"]
+    false_alarms = (totals["flagged"] - totals["caught"]) / (totals["labelled"] - totals["faulty"])
+    return {
+        "precision": totals["caught"] / totals["flagged"],
+        "recall": recall,
+        "balanced_accuracy": (recall + 1 - false_alarms) / 2,
+    }
 
 
 def _areas(outcomes: Sequence[Outcome], weights: Array) -> dict[str, Array]:

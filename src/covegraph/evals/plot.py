@@ -59,6 +59,7 @@ def _scores(report: Report, axes: "Axes") -> None:
 def _trade_off(report: Report, axes: "Axes") -> None:
     across, up, labels = {
         "labels": ("true_standing", "false_flagged", ("True left standing", "False flagged")),
+        "spans": ("clean_unflagged", "wrong_flagged", ("Clean not flagged", "Wrong flagged")),
         "facts": ("right_kept", "factscore", ("Supported facts kept", "FActScore")),
     }.get(report.scoring, ("right_kept", "precision", ("Right answers kept", "Precision")))
     for row, summary in enumerate(report.summaries):

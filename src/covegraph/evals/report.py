@@ -6,7 +6,7 @@ from pydantic import BaseModel
 
 from covegraph.runs.trace import Trace
 
-Scoring = Literal["list", "qa", "facts", "labels"]
+Scoring = Literal["list", "qa", "facts", "labels", "spans"]
 Interval = tuple[float, float]  # 95%, from resampling the questions
 
 DRAFT = "draft"  # the name under which the shared draft is scored
@@ -14,7 +14,7 @@ HEADLINES = {"precision": "Precision", "f1": "F1", "factscore": "FActScore", "au
 
 
 class Labelled(BaseModel):
-    """A labelled sentence or claim, and what a graph made of it."""
+    """A labelled sentence, claim or whole answer, and what a graph made of it."""
 
     text: str
     true: bool
@@ -63,7 +63,7 @@ class Summary(BaseModel):
 
 class Report(BaseModel):
     format: Literal["covegraph.eval"] = "covegraph.eval"
-    version: Literal[1] = 1
+    version: Literal[1, 2] = 2  # 2 added the scoring `spans`
     created: str  # ISO 8601
     data: str
     model: str

@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 from covegraph.errors import InputError, suggest
 from covegraph.evals.data import Example
 from covegraph.models import CachedModel, Model, connect, default_cache_path
+from covegraph.runs.contexts import as_evidence
 from covegraph.runs.recorder import record
 from covegraph.runs.trace import Trace
 from covegraph.spec.checking import check
@@ -36,7 +37,7 @@ class Variant:
     overrides: Mapping[str, Any]
     graph: Any
     settings: Mapping[str, Any]
-    retrieves: bool
+    retrieves: bool  # it requires evidence
     judges: bool
 
     @property
@@ -105,6 +106,10 @@ class Runner:
     def default_graph(self) -> str:
         return "grounded" if self.evidence else "gated"
 
+    def graph_for(self, examples: Sequence[Example]) -> str:
+        """The default graph, given that rows may bring evidence of their own."""
+        return "grounded" if any(e.contexts for e in examples) else self.default_graph
+
     def cached(self, model: Model) -> Model:
         path = default_cache_path() if self.cache is True else self.cache
         return CachedModel(model, path) if path and not isinstance(model, CachedModel) else model
@@ -135,11 +140,17 @@ class Runner:
     async def run(
         self, variant: Variant, examples: Sequence[Example], drafts: Sequence[Draft]
     ) -> list[Run]:
+        # A row that lacks the contexts that others have must not be checked from memory.
+        own_evidence = any(example.contexts for example in examples)
+
         async def one(pair: tuple[Example, Draft]) -> Run:
             example, draft = pair
             inputs: dict[str, Any] = {"query": example.query}
-            if variant.retrieves and example.reference and not self.evidence:
+            referenced = variant.retrieves and example.reference and not self.evidence
+            if referenced and not example.contexts:
                 inputs["evidence"] = [{"source": "reference", "text": example.reference}]
+            elif own_evidence:
+                inputs["evidence"] = as_evidence(list(example.contexts))
             if variant.own_draft:
                 return Run(await record(variant.graph, inputs))
             if draft.error:

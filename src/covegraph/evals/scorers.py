@@ -9,6 +9,7 @@ from covegraph.evals.data import Example
 from covegraph.evals.judge import Judge
 from covegraph.evals.labels import score_labels
 from covegraph.evals.report import Outcome, Scoring
+from covegraph.evals.spans import score_spans
 from covegraph.results import Result
 
 
@@ -76,6 +77,16 @@ class LabelScorer(Scorer):
         self, example: Example, answer: str | None, draft: Outcome | None, result: Result | None
     ) -> Outcome:
         return score_labels(example, result)
+
+
+class SpanScorer(Scorer):
+    headline = "f1"
+    notes = ("F1 is for flagging the answers that hold a wrong span. The draft flags none.",)
+
+    async def score(
+        self, example: Example, answer: str | None, draft: Outcome | None, result: Result | None
+    ) -> Outcome:
+        return score_spans(example.text or "", example.spans or (), result)
 
 
 def _single_questions(gold: Gold, result: Result) -> dict[str, float]:
