@@ -1,3 +1,4 @@
+import io
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -54,7 +55,7 @@ def command(file: str, query: str, strict: bool, as_json: bool, save: bool, **op
         if doubtful:
             console.print(f"Not verified: {doubtful} of {len(result['claims'])}, marked [?].")
 
-    graph = load_graph(**options, defaults={"unverified": "keep"})
+    graph = load_graph(**options, without=_identity(file), defaults={"unverified": "keep"})
     result = run_once(
         graph, {"query": query, "draft": text}, as_json=as_json, save=save, on_result=show
     )
@@ -66,6 +67,14 @@ def command(file: str, query: str, strict: bool, as_json: bool, save: bool, **op
     if result["status"] == "incomplete":
         sys.exit(INCOMPLETE)
     sys.exit(REFUTED if strict and "unverified" in verdicts else 0)
+
+
+def _identity(file: str) -> str | int | None:
+    """The path, or else the descriptor that tells which file standard input comes from."""
+    try:
+        return sys.stdin.fileno() if file == "-" else file
+    except io.UnsupportedOperation:
+        return None
 
 
 def _read(file: str) -> str:

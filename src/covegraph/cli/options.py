@@ -43,7 +43,7 @@ evidence_option = click.option(
     "--evidence",
     metavar="PATH",
     multiple=True,
-    help="Check against these text or Markdown files. Selects the graph 'grounded'.",
+    help="Check against these documents or folders. Selects the graph 'grounded'.",
 )
 settings_option = click.option(
     "--set",
@@ -62,15 +62,19 @@ def graph_options(command: F) -> F:
     return command
 
 
-def load_graph(embeddings: bool = False, **options: Any) -> "Compiled":
+def load_graph(
+    embeddings: bool = False, without: str | int | None = None, **options: Any
+) -> "Compiled":
+    """`without` is the path or descriptor of the file under check, which is no evidence."""
     if embeddings and not options["evidence"]:
         raise InputError("--embeddings has nothing to search. Add --evidence PATH.")
 
-    from covegraph.evidence import embedding_retriever
+    from covegraph.evidence import as_retriever, embedding_retriever
     from covegraph.spec.compiler import load
 
-    if embeddings:
-        options["evidence"] = embedding_retriever(options["evidence"])
+    if options["evidence"]:
+        retriever = embedding_retriever if embeddings else as_retriever
+        options["evidence"] = retriever(options["evidence"], without=without)
     return load(**options)
 
 

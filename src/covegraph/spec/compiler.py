@@ -45,7 +45,7 @@ def load(
         model: A name such as `tgi:URL`, or a LangChain model. By default $COVE_MODEL or `local:`.
         verifier: The model for every step but the draft, if it is another.
         judge: `nli`, `nli:REPO` or a model. By default `nli` beside `local:`, or else the verifier.
-        evidence: Text and Markdown files or folders, or a LangChain retriever.
+        evidence: Documents or folders of them, or a LangChain retriever.
         settings: Overrides for the graph's `settings`.
         defaults: Like `settings`, but ignored where the graph has no such setting.
         checkpointer: Any LangGraph checkpointer.
