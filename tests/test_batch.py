@@ -74,7 +74,7 @@ def test_the_users_columns_stay_untouched_even_when_named_like_ours(batch):
     [result] = batch.results()
     assert {name: result[name] for name in theirs} == theirs
     assert result["cove_cove_answer"] == "Q1 is a painter."
-    assert again.stderr == f"{batch.out}: 1 from earlier runs.\n"
+    assert again.stderr.endswith(f"{batch.out}: 1 from earlier runs.\n")
 
 
 def test_our_columns_have_one_name_throughout_a_file(batch):

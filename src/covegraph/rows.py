@@ -142,7 +142,7 @@ def _header(path: Path, top: list[str], columns: Sequence[str]) -> tuple[int, st
     if not found:
         raise InputError(
             f"{path}:1: no header names a column of questions. "
-            "Add a header row, and call that column 'question'."
+            "Add a header row, and call that column 'question' or give --column question=NAME."
         )
     # A title may itself read "Questions", so a row that names several columns wins.
     wide = [header for header in found if sum(bool(name.strip()) for name in header[2]) > 1]
@@ -161,14 +161,17 @@ def _json_lines(path: Path) -> Iterator[Record]:
 
 
 def _json(path: Path, columns: Sequence[str]) -> Iterator[Record]:
-    """An array of rows, bare or inside an object; one row; or questions mapped to answers."""
+    """An array of rows, bare or inside an object; one row; columns; or questions with answers."""
     remedy = "Mend it, or name the file .jsonl if it has one object on each line."
     value = _parse(files.read_text(path), path, 1, remedy)
     if isinstance(value, dict):
         arrays = [inner for inner in value.values() if isinstance(inner, list) and inner]
         tables = [array for array in arrays if isinstance(array[0], dict)]
+        tables = [table for table in tables if field(table[0], columns)] or tables
         named = field(value, columns)
-        if isinstance(named, str):
+        if isinstance(named, list | dict) and (rows := _by_column(value)):
+            value = rows
+        elif isinstance(named, str | dict):
             value = [value]
         elif len(tables) == 1 or isinstance(named, list):
             value = named if isinstance(named, list) else tables[0]
@@ -180,6 +183,20 @@ def _json(path: Path, columns: Sequence[str]) -> Iterator[Record]:
         )
     for number, item in enumerate(value, 1):
         yield _record(item, path, number)
+
+
+def _by_column(table: dict[str, Any]) -> list[dict[str, Any]]:
+    """The rows of an object with a list for each column, or numbered cells as pandas writes."""
+    columns = [
+        list(cells.values()) if isinstance(cells, dict) and all(map(str.isdigit, cells)) else cells
+        for cells in table.values()
+    ]
+    if not all(isinstance(cells, list) and len(cells) == len(columns[0]) for cells in columns):
+        return []
+    holds_rows = any(isinstance(cell, dict) for cell in columns[0]) and "inputs" not in table
+    if holds_rows or list(table.values()) == columns[:1]:
+        return []  # the object only wraps a list of rows
+    return [dict(zip(table, cells, strict=True)) for cells in zip(*columns, strict=True)]
 
 
 def _parse(text: str, path: Path, first_line: int, remedy: str) -> Any:

@@ -1,13 +1,14 @@
 """`cove run`"""
 
 import gc
-from contextlib import ExitStack
+from collections import Counter
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any
 
 import click
 
-from covegraph.cli import INCOMPLETE
+from covegraph.cli import INCOMPLETE, REFUTED
 from covegraph.cli.options import graph_options
 
 
@@ -20,6 +21,16 @@ def _parse_columns(pairs: tuple[str, ...]) -> dict[str, str]:
         if columns.setdefault(role, name) != name:
             raise click.BadParameter(f"'{role}' is given two columns. Keep one.")
     return columns
+
+
+def _parse_rate(text: str | None) -> float | None:
+    if text is None:
+        return None
+    with suppress(ValueError):
+        rate = float(f"{text[:-1]}e-2" if text.endswith("%") else text)
+        if 0 <= rate <= 1:
+            return rate
+    raise click.BadParameter(f"'{text}' is not a share from 0 to 1. Write it as 0.05 or 5%.")
 
 
 column_option = click.option(
@@ -42,6 +53,14 @@ column_option = click.option(
     metavar="RESULTS.jsonl",
     help="Gets one line for each row: its own columns, and its result.",
 )
+@column_option
+@click.option(
+    "--fail-above",
+    metavar="RATE",
+    callback=lambda _context, _option, text: _parse_rate(text),
+    help="Exit with 1 if more than this share of the checked rows is flagged (0.05 or 5%), "
+    "or if none was checked.",
+)
 @graph_options
 @click.option(
     "--concurrency",
@@ -56,11 +75,12 @@ column_option = click.option(
     metavar="N",
     help="Use N workers on Ray: the cluster at $RAY_ADDRESS, or else a local one.",
 )
-def command(file: Path, out: Path, **options: Any) -> None:
-    """Answer a file of questions, resumably.
+def command(file: Path, out: Path, fail_above: float | None, **options: Any) -> None:
+    """Answer a file of questions, or check a log of answers.
 
-    FILE is CSV, TSV, JSON Lines, JSON or text. A row's `draft` is checked in place of a new
-    answer. The same command goes on after a stop, and tries failed rows again.
+    FILE is CSV, TSV, JSON Lines, JSON or text. A row's logged answer or `draft` is checked in
+    place of a new one, against the row's contexts if it has any. The same command goes on after a
+    stop, and tries failed rows again.
     """
     from tqdm import tqdm
 
@@ -77,7 +97,8 @@ def command(file: Path, out: Path, **options: Any) -> None:
                 bar = stack.enter_context(tqdm(total=total, initial=done, unit="row", disable=None))
             bar.update(done - bar.n)
 
-        tally = run_batch(file, out, progress=show, **options)
+        gating = fail_above is not None
+        tally = run_batch(file, out, gating=gating, progress=show, notify=_say, **options)
     counts = {
         "complete": tally["complete"],
         "from earlier runs": tally["kept"],
@@ -85,7 +106,36 @@ def command(file: Path, out: Path, **options: Any) -> None:
         "failed": tally["failed"],
     }
     told = ", ".join(f"{count:,} {name}" for name, count in counts.items() if count)
-    click.echo(f"{out}: {told}.", err=True)
-    if tally["incomplete"] or tally["failed"]:
-        click.echo("Their 'error' or claims' 'note' says why. Run again to retry them.", err=True)
+    _say(f"{out}: {told}.")
+    if unfinished := tally["incomplete"] + tally["failed"]:
+        _say("Their 'error' or claims' 'note' says why. Run again to retry them.")
+    if tally["checked"] or tally["logged"] or gating:
+        _say(
+            f"{tally['flagged']:,} flagged and {tally['verified']:,} verified, "
+            f"with {tally['checked']:,} of {sum(counts.values()):,} rows checked."
+        )
+    if fail_above is not None:
+        _gate(tally, unfinished, fail_above)
+    if unfinished:
         raise SystemExit(INCOMPLETE)
+
+
+def _gate(tally: Counter[str], unfinished: int, limit: float) -> None:
+    """The share is of the checked rows, so that rows with nothing to check cannot thin it."""
+    rate = tally["flagged"] / max(tally["checked"], 1)
+    share, allowed = f"{rate * 100:.4g}% of the checked rows are flagged", f"{limit * 100:g}%"
+    if rate > limit:
+        status, said = REFUTED, f"failed: {share}, which is above {allowed}"
+    elif unfinished:
+        status, said = INCOMPLETE, "failed: some rows are incomplete or failed"
+    elif not tally["checked"]:
+        status, said = REFUTED, "failed: nothing was checked"
+    else:
+        status, said = 0, f"passed: {share}, and {allowed} may be"
+    _say(f"The gate {said}.")
+    if status:
+        raise SystemExit(status)
+
+
+def _say(text: str) -> None:
+    click.echo(text, err=True)

@@ -5,8 +5,9 @@ from typing import Any
 
 from covegraph.errors import InputError
 from covegraph.evals.report import Labelled, Outcome
-from covegraph.results import Claim, Result, Span
+from covegraph.results import Result, Span
 from covegraph.rows import from_cell
+from covegraph.runs.verdicts import flags
 from covegraph.text.sentences import sentence_spans
 
 UNSCORED = 0.5  # the score of an answer in which no claim has a confidence
@@ -56,9 +57,9 @@ def score_spans(text: str, wrong: Sequence[Span], result: Result | None) -> Outc
     """Without a result, the answer stands unflagged."""
     if not result:
         return _outcome(text, wrong, False, UNSCORED, [], text)
-    flags = [claim["span"] for claim in result["claims"] if claim["span"] and _flags(claim)]
+    marks = [claim["span"] for claim in result["claims"] if claim["span"] and flags(claim)]
     score = UNSCORED if result["score"] is None else result["score"]
-    return _outcome(text, wrong, result["flagged"], score, flags, result["answer"])
+    return _outcome(text, wrong, result["flagged"], score, marks, result["answer"])
 
 
 def flag_everything(text: str, wrong: Sequence[Span]) -> Outcome:
@@ -66,15 +67,11 @@ def flag_everything(text: str, wrong: Sequence[Span]) -> Outcome:
     return _outcome(text, wrong, True, 0.0, [[0, len(text)]], text)
 
 
-def _flags(claim: Claim) -> bool:
-    return claim["verdict"] in ("inconsistent", "partial") or claim.get("reason") == "unsupported"
-
-
 def _outcome(
-    text: str, wrong: Sequence[Span], flagged: bool, score: float, flags: list[Span], answer: str
+    text: str, wrong: Sequence[Span], flagged: bool, score: float, marks: list[Span], answer: str
 ) -> Outcome:
     sentences = [
-        (text[slice(*span)], overlaps(span, wrong), overlaps(span, flags))
+        (text[slice(*span)], overlaps(span, wrong), overlaps(span, marks))
         for span in sentence_spans(text, headings=True)
     ]
     clean = [(sentence, marked) for sentence, faulty, marked in sentences if not faulty]

@@ -1,49 +1,75 @@
 """A file of questions in, a file of results out. Running it again finishes what is left."""
 
 import asyncio
+import logging
 from collections import Counter
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Callable, Generator, Iterable, Mapping
 from concurrent.futures import Future
 from contextlib import closing
+from functools import cache
 from itertools import islice
 from pathlib import Path
 from queue import SimpleQueue
 from typing import Any
 
+from covegraph.errors import InputError
 from covegraph.models.loop import background_loop, run_sync
+from covegraph.runs.batch_columns import notes, refuse_doubt
 from covegraph.runs.batch_file import ResultFile
 from covegraph.runs.batch_rows import Answered, Job, Questions, answer
-from covegraph.runs.batch_setup import describe, rows_at_once
+from covegraph.runs.batch_setup import describe, models_by_weights, rows_at_once
+from covegraph.runs.columns import Columns
 from covegraph.spec.compiler import load
+from covegraph.spec.outline import origin
 from covegraph.spec.state import Compiled
+
+_log = logging.getLogger("covegraph")
 
 
 def run_batch(
     source: str | Path,
     out: str | Path,
     *,
+    columns: Mapping[str, str] | None = None,
+    gating: bool = False,
     concurrency: int | None = None,
     ray_workers: int | None = None,
     progress: Callable[[int, int], None] = lambda done, total: None,
+    notify: Callable[[str], None] = _log.warning,
     **options: Any,
 ) -> Counter[str]:
     """Answers every row of `source` that has no complete result in `out` yet.
 
     Args:
+        columns: The column for each role, as `--column` gives it.
+        gating: The counts will decide a gate, so a column that may hold logged answers is refused.
         concurrency: Rows at once. By default, enough to fill the server.
         ray_workers: Share the rows among this many workers on Ray Data.
         progress: Called with the rows done and their total, first before any is answered.
+        notify: Called with each remark on which columns are read.
         options: Those of `covegraph.load`.
 
     Returns:
         How many rows were `kept` from earlier runs, and how many came out `complete`,
-        `incomplete` or `failed`.
+        `incomplete` or `failed`. Then, over all rows, how many are `logged`, `checked`,
+        `flagged` and `verified`.
     """
+    questions = Questions(Path(source), columns)
+    refuse_doubt(questions.path, questions.columns, gating or bool(options.get("evidence")))
+    options = _suited(options, questions.columns)
     graph = load(**options)
-    questions = Questions(Path(source))
+    if questions.columns.contexts and not origin(graph).checked.retrieves:
+        raise InputError(
+            f"Graph '{origin(graph).checked.graph.name}' would ignore the contexts under "
+            f"'{questions.columns.contexts[0]}'. Use 'grounded', or give --column contexts= to "
+            "do without them."
+        )
+    for note in notes(questions.columns):
+        notify(note)
     with ResultFile(Path(out), questions) as results:
         setup = run_sync(describe(graph, options.get("evidence")))
-        tally = Counter(kept=results.resume(setup))
+        by_weights = cache(lambda: run_sync(models_by_weights(graph)))
+        tally = Counter(kept=results.resume(setup | {"columns": questions.reading()}, by_weights))
         progress(tally.total(), len(questions))
         jobs = (job for job in questions.jobs() if job.row not in results)
         width = concurrency or rows_at_once(graph)
@@ -59,7 +85,17 @@ def run_batch(
                 tally[outcome["status"]] += 1
                 progress(tally.total(), len(questions))
         results.tidy()
+    tally.update(results.verdicts, logged=len(questions) if questions.columns.logged else 0)
     return tally
+
+
+def _suited(options: dict[str, Any], columns: Columns) -> dict[str, Any]:
+    """The options, with the defaults of `cove check` where the file is a log."""
+    if columns.contexts:
+        options = options | {"graph": options.get("graph") or "grounded"}
+    if columns.logged:
+        options = options | {"defaults": {"unverified": "keep", **(options.get("defaults") or {})}}
+    return options
 
 
 def _answer_here(

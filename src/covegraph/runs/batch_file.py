@@ -4,7 +4,8 @@ import json
 import os
 import shutil
 from array import array
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from itertools import pairwise
 from pathlib import Path
@@ -15,7 +16,8 @@ from filelock import FileLock, Timeout
 from covegraph.errors import InputError
 from covegraph.results import Result
 from covegraph.runs.batch_rows import Job, Questions
-from covegraph.runs.batch_setup import differences
+from covegraph.runs.batch_setup import USUAL_COLUMNS, differences
+from covegraph.runs.verdicts import count_verdicts
 
 _ADDED = Result.__optional_keys__  # which the results of 0.1.0 lack
 VERSION = 1
@@ -38,6 +40,7 @@ class ResultFile:
         self._offsets = array("q", [MISSING]) * len(questions)  # where each row's line starts
         self._setup: dict[str, str] = {}
         self._size = 0
+        self.verdicts = Counter[str]()  # of the rows that are kept or added
 
     def __enter__(self) -> Self:
         if self.path.exists() and self.path.samefile(self.questions.path):
@@ -58,8 +61,11 @@ class ResultFile:
     def __contains__(self, row: int) -> bool:
         return self._offsets[row - 1] != MISSING
 
-    def resume(self, setup: dict[str, str]) -> int:
-        """Keeps the complete results of earlier runs, and returns their number."""
+    def resume(self, setup: dict[str, str], by_weights: Callable[[], str]) -> int:
+        """Keeps the complete results of earlier runs, and returns their number.
+
+        `by_weights` gives the setup's model in the form that older results have.
+        """
         self._setup = setup
         lines = 0
         with self._writing():
@@ -70,7 +76,7 @@ class ResultFile:
                         file.truncate(self._size)
                         break
                     lines += 1
-                    self._take(line, lines)
+                    self._take(line, lines, by_weights)
                     self._size += len(line)
             kept = len(self._offsets) - self._offsets.count(MISSING)
             if kept < lines:
@@ -92,6 +98,7 @@ class ResultFile:
                 os.truncate(self._real, self._size)
                 raise
         self._offsets[job.row - 1] = self._size
+        self.verdicts += count_verdicts(outcome)
         self._size += len(line)
 
     def tidy(self) -> None:
@@ -105,7 +112,7 @@ class ResultFile:
         start = f'{{"{self.questions.names["cove"]}": {{"version"'.encode()
         return not line.endswith(b"\n") and (self._size > 0 or start.startswith(line[: len(start)]))
 
-    def _take(self, line: bytes, number: int) -> None:
+    def _take(self, line: bytes, number: int, by_weights: Callable[[], str]) -> None:
         names, place = self.questions.names, f"{self.path}:{number}"
         try:
             result = json.loads(line)
@@ -115,14 +122,19 @@ class ResultFile:
                     f"{place}: this result has format {stamp['version']!r}, and this covegraph "
                     f"reads {VERSION}. Upgrade it, or choose another --out."
                 )
+            older = "columns" not in stamp
+            stamp = {"columns": USUAL_COLUMNS, **stamp}
             others = differences(self._setup, stamp)
             same = stamp["input"] == self.questions.digest(stamp["row"])
             complete = result[names["status"]] == "complete"
             same = same and all(names[key] in result for key in names.keys() - _ADDED)
+            verdicts = count_verdicts({name: result.get(ours) for name, ours in names.items()})
         except (ValueError, LookupError, TypeError, RecursionError):
             raise InputError(
                 f"{place}: this line is not a result for {self.questions.path}. {ELSEWHERE}"
             ) from None
+        if older and others == ["model"] and stamp["model"][-8:] == by_weights()[-8:]:
+            others = []
         if others:
             was = "; ".join(f"{p} {stamp[p]}, now {self._setup[p]}" for p in others)
             raise InputError(
@@ -134,7 +146,8 @@ class ResultFile:
                 f"{place}: row {stamp['row']} of {self.questions.path} has changed since this "
                 f"result. To go on, put it back. {ELSEWHERE}"
             )
-        if complete:
+        if complete and stamp["row"] not in self:
+            self.verdicts += verdicts
             self._offsets[stamp["row"] - 1] = self._size
 
     def _rewrite(self) -> None:

@@ -1,16 +1,19 @@
 """What decides a batch's results, in a few words that every result carries."""
 
+import asyncio
 import hashlib
 import json
-from collections.abc import Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from typing import Any
 
 from covegraph.evidence import read_evidence
-from covegraph.files import read_text
+from covegraph.files import read_text, user_path
 from covegraph.models import Model
 from covegraph.models.served import ServedModel
 from covegraph.spec.outline import origin
 from covegraph.spec.state import Compiled
+
+USUAL_COLUMNS = "usual#00000000"  # a question, and perhaps a draft
 
 
 def digest(value: Any) -> str:
@@ -25,18 +28,40 @@ async def describe(graph: Compiled, evidence: Any) -> dict[str, str]:
         [{name: read_text(path) for name, path in sorted(pack.files.items())}, pack.examples]
         for pack in packs.values()
     ]
-    models = loaded.models.values()
     parts = {
         "graph": (spec.name, [spec.table["nodes"], spec.table["output"]]),
         "task": (",".join(packs), [wording, [pack.unit for pack in packs.values()]]),
         "settings": ("", spec.settings),
-        "model": (
-            ",".join(dict.fromkeys(model.name for model in models)),
-            [await model.identity() for model in models],
-        ),
+        "model": await _models(graph, _identity),
         "evidence": ("", _texts(evidence)),
     }
-    return {part: f"{name}#{digest(content)[:8]}" for part, (name, content) in parts.items()}
+    return {part: _stamp(name, content) for part, (name, content) in parts.items()}
+
+
+async def models_by_weights(graph: Compiled) -> str:
+    """The `model` part as results without a `columns` part have it. This may download."""
+    return _stamp(*await _models(graph, lambda model: model.identity()))
+
+
+def _stamp(name: str, content: Any) -> str:
+    return f"{name}#{digest(content)[:8]}"
+
+
+async def _models(
+    graph: Compiled, identity: Callable[[Model], Awaitable[str]]
+) -> tuple[str, list[str]]:
+    models = origin(graph).models.values()
+    names = ",".join(dict.fromkeys(model.name for model in models))
+    return names, [await identity(model) for model in models]
+
+
+async def _identity(model: Model) -> str:
+    """An embedded model from the Hub goes by its name, since the run may never need its file."""
+    if isinstance(model, ServedModel) and model.settings.kind == "local":
+        source = user_path(model.settings.model)
+        if not await asyncio.to_thread(source.is_file):
+            return f"{model.name} {model.settings.mode}"
+    return await model.identity()
 
 
 def differences(one: Mapping[str, str], other: Mapping[str, str]) -> list[str]:

@@ -57,6 +57,7 @@ class Columns:
     spans: Names
     doubtful: Names  # could be the gold or the logged answer; they are among `gold`
     unread: Names
+    logged: bool  # every row is to have an answer; a bare `draft` is optional
 
     def read(self, fields: Mapping[str, Any]) -> dict[str, Any]:
         """A row's value for each role, or None."""
@@ -111,9 +112,14 @@ class ColumnFinder:
             "spans": self._role("spans", self._free(["spans"])),
         }
         read = {name for names in roles.values() for name in names}
-        read |= {"id", *(name.partition(".")[0] for name in read)}
-        doubtful = () if "answer" in self._chosen else doubtful
-        return Columns(**roles, doubtful=doubtful, unread=tuple(sorted(self._filled - read)))
+        read |= {"id", *(outer for outer in present for n in read if n.startswith(f"{outer}."))}
+        named = "answer" in self._chosen
+        return Columns(
+            **roles,
+            doubtful=() if named else doubtful,
+            unread=tuple(sorted(self._filled - read)),
+            logged=bool(answer and (named or contexts or answer != ("draft",))),
+        )
 
     def _answers(self, contexts: Names, scored: bool) -> tuple[Names, Names]:
         """The columns of logged answers, and those that might be."""

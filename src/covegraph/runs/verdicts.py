@@ -1,0 +1,22 @@
+"""What a result's verdicts come to, for counts and gates. Saved results may lack newer keys."""
+
+from collections import Counter
+from collections.abc import Mapping
+from typing import Any
+
+
+def flags(claim: Mapping[str, Any]) -> bool:
+    return claim["verdict"] in ("inconsistent", "partial") or claim.get("reason") == "unsupported"
+
+
+def was_checked(result: Mapping[str, Any]) -> bool:
+    """Whether any claim was decided, for or against."""
+    return any(flags(claim) or claim["verdict"] == "consistent" for claim in result["claims"] or [])
+
+
+def count_verdicts(result: Mapping[str, Any]) -> Counter[str]:
+    return Counter(
+        checked=int(was_checked(result)),
+        flagged=int(any(map(flags, result["claims"] or []))),
+        verified=int(bool(result.get("verified"))),
+    )
