@@ -112,6 +112,7 @@ def test_no_row_sees_another_rows_contexts_and_unsupported_text_is_kept(log):
     ("cell", "source"),
     [
         (f"['Radium glows.'\n '{WARSAW}']", "context 2"),
+        (f'["Radium\nglows.", "{WARSAW}"]', "context 2"),
         (f"[1] {WARSAW}", "context 1"),
         (json.dumps([{"lc": 1, "kwargs": DOCUMENT}]), "curie.md"),
     ],

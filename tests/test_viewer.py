@@ -3,6 +3,7 @@
 import asyncio
 import shutil
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -329,3 +330,12 @@ def test_a_run_and_an_eval_work_side_by_side_in_a_notebook(visit):
 def test_examples_that_prompts_share_are_stored_once():
     page = viewer.html(run(calls=[call(f"Question {n}?", "A", n) for n in range(50)]))
     assert page.count("Example 7?") == 1
+
+
+def test_an_eval_of_spans_shows_its_scores_and_the_sentences_that_it_got_wrong(visit):
+    page = visit(viewer.open_saved(Path(__file__).with_name("fixtures") / "eval-2.json"))
+
+    expect(page.get_by_role("columnheader", name="balanced accuracy")).to_be_visible()
+    expect(page.get_by_text("Flagged, but clean: Marie Curie discovered radium")).to_be_visible()
+    page.get_by_role("button", name="Open run").first.click()
+    expect(page.get_by_role("dialog")).to_contain_text("Marie Curie was born in Paris.")

@@ -70,7 +70,7 @@ def from_cell(value: Any) -> Any:
         return value
     if re.fullmatch(rf"\[(?:{_QUOTED}\s+)+{_QUOTED}\]", text):  # Python would join these strings
         text = f"[{', '.join(re.findall(_QUOTED, text))}]"
-    for parse in (json.loads, ast.literal_eval):
+    for parse in (json.JSONDecoder(strict=False).decode, ast.literal_eval):
         try:
             with warnings.catch_warnings(action="ignore"):  # of a stray backslash
                 parsed = parse(text)
