@@ -31,14 +31,18 @@ class Checker(Scripted):
 
 
 class AgentModel(BaseChatModel):
-    """Plays `replies` in turn to the agent, word by word, and answers a verifier as `checker`."""
+    """Plays `replies` in turn to the agent, word by word, and answers a verifier as `checker`.
+
+    It knows a verifier by its system prompt, so an agent that has one needs `verifies=False`.
+    """
 
     replies: list
     checker: Checker
+    verifies: bool
 
-    def __init__(self, *replies):
+    def __init__(self, *replies, verifies=True):
         messages = [AIMessage(r) if isinstance(r, str) else r for r in replies]
-        super().__init__(replies=messages, checker=Checker())
+        super().__init__(replies=messages, checker=Checker(), verifies=verifies)
 
     @property
     def _llm_type(self):
@@ -48,7 +52,7 @@ class AgentModel(BaseChatModel):
         return self
 
     def _generate(self, messages, *_, **__):
-        if messages[0].type == "system":
+        if self.verifies and messages[0].type == "system":
             reply = AIMessage(self.checker.respond("\n\n".join(m.text for m in messages)))
         else:
             reply = self.replies.pop(0)

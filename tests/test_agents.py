@@ -9,7 +9,7 @@ from typing import Annotated, TypedDict
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from langchain_core.messages import AIMessage, HumanMessage, ToolMessage
+from langchain_core.messages import AIMessage, ToolMessage
 from langchain_core.runnables import RunnableLambda
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.graph import START, MessagesState, StateGraph
@@ -18,7 +18,6 @@ from langgraph.types import Command
 import covegraph
 from covegraph.agents import verify_node, verify_tool
 from covegraph.agents.content import with_text
-from covegraph.agents.conversation import evidence
 from covegraph.errors import InputError
 from covegraph.spec.locate import builtin_graphs
 from tests.hosts import RESOLVED, AgentModel, Checker, calling, invoke, stream
@@ -122,36 +121,6 @@ def test_blocks_read_as_the_new_text_wherever_they_were_cut(parts, text):
     message = AIMessage([{"type": "text", "text": part} for part in parts])
 
     assert AIMessage(with_text(message, text)).text == text
-
-
-def test_what_the_user_states_is_evidence():
-    reply = verified(
-        BORN, history=[("user", f"{BORN} Remember it?"), ("ai", "Yes."), ("user", "So?")]
-    )
-
-    assert reply.response_metadata["cove"]["claims"][0]["citations"] == [
-        {"source": "user", "text": BORN}
-    ]
-
-
-@pytest.mark.parametrize(
-    "message",
-    [
-        HumanMessage("Was Marie Curie born in Paris?"),
-        HumanMessage("why was marie curie born in paris"),
-        HumanMessage("Tell me about Marie Curie's birth in Paris."),
-        HumanMessage("Please explain why she was born in Paris."),
-        HumanMessage("I wonder if she was born in Paris."),
-        HumanMessage(f"{BORN} Is that right?"),
-        HumanMessage(f"Fact-check this. {BORN}"),
-        HumanMessage(BORN, additional_kwargs={"lc_source": "summarization"}),
-        AIMessage(BORN),
-        ToolMessage(f"No page '{BORN}'", tool_call_id="call-1", status="error"),
-        ToolMessage("No results", tool_call_id="call-1"),
-    ],
-)
-def test_what_is_only_asked_or_the_agents_own_is_no_evidence(message):
-    assert "paris" not in str(evidence([calling("search", query=BORN), message])).lower()
 
 
 @pytest.mark.parametrize(

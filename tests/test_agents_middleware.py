@@ -114,17 +114,17 @@ def test_a_model_that_inner_middleware_swaps_in_is_hidden_too():
 
 
 @both_forms
-def test_a_fact_that_was_looked_up_is_not_doubted(form):
+def test_a_fact_that_was_looked_up_is_not_doubted_and_memory_backs_no_other(form):
     model = AgentModel(calling("birthplace", person="Marie Curie"), PROSE)
     agent = create_agent(model, [birthplace], middleware=[CoveMiddleware(Checker())])
 
     _, call, _, reply = invoke(form, agent, ASK)["messages"]
 
     assert "cove" not in call.response_metadata
-    assert reply.content == PROSE
+    assert reply.content.startswith(f"{PROSE}\n\nNote: the sources do not support this.")
     looked_up, remembered = reply.response_metadata["cove"]["claims"]
     assert [source["source"] for source in looked_up["citations"]] == ["tool:birthplace"]
-    assert (remembered["verdict"], remembered["citations"]) == ("consistent", [])
+    assert (remembered["reason"], remembered["citations"]) == ("unsupported", [])
 
 
 def test_the_verifying_tool_does_not_turn_the_agents_text_into_evidence():
@@ -231,6 +231,8 @@ def test_an_agent_runs_on_a_covegraph_model_and_is_verified_with_its_logprobs():
     [
         ({"on_refuted": "corect"}, "Did you mean 'correct'"),
         ({"on_outage": "pass"}, "Choose from: annotate, error, refuse"),
+        ({"on_unsupported": "mark"}, "Choose from: annotate, drop, keep, refuse"),
+        ({"system_prompt": "Be brief."}, "Choose from: auto, evidence, ignore"),
         ({"setings": {}}, "Did you mean 'settings'"),
         ({"settings": {"treshold": 1}}, "Did you mean 'threshold'"),
     ],

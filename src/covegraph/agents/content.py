@@ -14,7 +14,7 @@ def with_text(message: AIMessage, text: str) -> str | list[Block]:
     """The message's content, reading `text`. Blocks that the change does not touch are kept."""
     if isinstance(message.content, str):
         return text
-    old = [_text(block) for block in message.content]
+    old = [text_of(block) for block in message.content]
     blocks: list[Block] = []
     for block, before, after in zip(message.content, old, _shares(old, text), strict=True):
         if before == after:
@@ -28,7 +28,7 @@ def with_text(message: AIMessage, text: str) -> str | list[Block]:
     return blocks
 
 
-def _text(block: Block) -> str:
+def text_of(block: Block) -> str:
     if isinstance(block, str):
         return block
     return block["text"] if block.get("type") == "text" else ""

@@ -7,11 +7,13 @@ from dataclasses import replace
 from typing import Any, Unpack
 
 from langchain_core.language_models import BaseChatModel
-from langchain_core.messages import AIMessage
+from langchain_core.messages import AIMessage, BaseMessage
 from langchain_core.runnables import RunnableConfig, RunnableLambda
+from langchain_core.runnables.config import ensure_config, merge_configs
 from langgraph.constants import TAG_NOSTREAM
 
 from covegraph.agents.conversation import is_answer
+from covegraph.agents.heard_prompt import HeardPrompt
 from covegraph.agents.verifier import Options, Verifier
 from covegraph.evidence import as_retriever
 
@@ -45,10 +47,11 @@ class CoveMiddleware(AgentMiddleware):
         def draft(_: None) -> ModelResponse:
             return handler(_unstreamed(request))
 
-        response = RunnableLambda(draft).invoke(None, _HIDDEN)
+        heard = HeardPrompt()
+        response = RunnableLambda(draft).invoke(None, _drafting(heard))
         if (reply := _answer(response)) is None:
             return response
-        verified = self._verifier(request.model).verify(request.messages, reply)
+        verified = self._verifier(request.model).verify(_history(request, heard, reply), reply)
         return replace(response, result=[*response.result[:-1], verified])
 
     async def awrap_model_call(
@@ -57,11 +60,12 @@ class CoveMiddleware(AgentMiddleware):
         async def draft(_: None) -> ModelResponse:
             return await handler(_unstreamed(request))
 
-        response: ModelResponse = await RunnableLambda(draft).ainvoke(None, _HIDDEN)
+        heard = HeardPrompt()
+        response: ModelResponse = await RunnableLambda(draft).ainvoke(None, _drafting(heard))
         if (reply := _answer(response)) is None:
             return response
         verifier = await asyncio.to_thread(self._verifier, request.model)  # may read files
-        verified = await verifier.averify(request.messages, reply)
+        verified = await verifier.averify(_history(request, heard, reply), reply)
         return replace(response, result=[*response.result[:-1], verified])
 
     def _verifier(self, model: BaseChatModel) -> Verifier:
@@ -71,6 +75,17 @@ class CoveMiddleware(AgentMiddleware):
             found = Verifier(model, self._options)
             self._recent.append((model, found))
         return found
+
+
+def _drafting(heard: HeardPrompt) -> RunnableConfig:
+    listeners = merge_configs({"callbacks": ensure_config()["callbacks"]}, {"callbacks": [heard]})
+    return _HIDDEN | {"callbacks": listeners["callbacks"]}
+
+
+def _history(request: ModelRequest, heard: HeardPrompt, reply: AIMessage) -> list[BaseMessage]:
+    """With the system prompt, which `create_agent` keeps apart from the messages."""
+    given: list[BaseMessage] = [request.system_message] if request.system_message else []
+    return [*(heard.of(reply) or given), *request.messages]
 
 
 def _unstreamed(request: ModelRequest) -> ModelRequest:

@@ -1,12 +1,11 @@
 """Verification as a node of the host's own graph."""
 
-from collections.abc import Mapping
 from typing import Any, Unpack
 
-from langchain_core.messages import AIMessage, BaseMessage, convert_to_messages
+from langchain_core.messages import AIMessage, BaseMessage
 from langchain_core.runnables import Runnable, RunnableLambda
 
-from covegraph.agents.conversation import is_answer
+from covegraph.agents.conversation import is_answer, messages_in
 from covegraph.agents.verifier import Options, Verifier
 from covegraph.errors import InputError
 
@@ -32,15 +31,11 @@ def verify_node(model: Any = None, **options: Unpack[Options]) -> Runnable[Any, 
 
 
 def _split(state: Any) -> tuple[list[BaseMessage], AIMessage | None]:
-    given = (
-        state.get("messages") if isinstance(state, Mapping) else getattr(state, "messages", None)
-    )
-    if given is None:
+    if (messages := messages_in(state)) is None:
         raise InputError(
             "verify_node needs a state with 'messages'. "
             "For one with 'query' and 'draft', add covegraph.load() as the node."
         )
-    messages = convert_to_messages(given)
     if messages and isinstance(reply := messages[-1], AIMessage) and is_answer(reply):
         return messages[:-1], reply
     return messages, None

@@ -6,30 +6,75 @@ from langchain_core.messages import AIMessage
 
 from covegraph.agents.content import with_text
 from covegraph.agents.conversation import KEY
+from covegraph.agents.dropping import dropped
 from covegraph.results import Claim, Result
 from covegraph.spec.state import total
 
 OnRefuted = Literal["correct", "annotate", "refuse"]
+OnUnsupported = Literal["annotate", "keep", "drop", "refuse"]
 OnOutage = Literal["error", "annotate", "refuse"]
 
 REFUSAL = "I can't give a reliable answer to that."
 UNCHECKED = "Note: this answer could not be checked."
+DISAGREES = "Note: a check disagrees."
+UNSUPPORTED = "Note: the sources do not support this."
+FAILED = "Note: this could not be checked."
+_DISPUTED = 0.5  # the judge's chance of a conflict
 
 
-def checked(reply: AIMessage, result: Result, on_refuted: OnRefuted) -> AIMessage:
+def checked(
+    reply: AIMessage, result: Result, on_refuted: OnRefuted, on_unsupported: OnUnsupported
+) -> AIMessage:
+    action, text = revised(result, on_refuted, on_unsupported)
+    return _sent(reply, text, report(result) | {"action": action})
+
+
+def revised(
+    result: Result, on_refuted: OnRefuted, on_unsupported: OnUnsupported
+) -> tuple[str, str]:
+    """The action that is taken, and the text to send."""
     # A resumed run is about the draft that it began with, so the text comes from the result.
     draft, answer = result["draft"], result["answer"]
     refuted = [c for c in result["claims"] if c["verdict"] in ("inconsistent", "partial")]
-    if not refuted and answer.strip() == draft.strip():
-        action, text = "kept", draft
-    elif on_refuted == "refuse":
-        action, text = "refused", REFUSAL
-    elif on_refuted == "annotate" or answer.strip() == draft.strip():
-        notes = [f"- {finding(claim)}" for claim in refuted] or [f"- {answer}"]
-        action, text = "annotated", "\n".join([draft, "", "Note: a check disagrees.", *notes])
-    else:
-        action, text = "corrected", answer
-    return _sent(reply, text, report(result) | {"action": action})
+    unbacked = [] if on_unsupported == "keep" else list(filter(_is_unbacked, result["claims"]))
+    is_changed = answer.strip() != draft.strip()
+    if on_refuted == "refuse" and (refuted or is_changed):
+        return "refused", REFUSAL
+    text, notes = answer if is_changed else draft, []
+    if (refuted or is_changed) and (on_refuted == "annotate" or not is_changed):
+        text, notes = draft, [_note(DISAGREES, list(map(finding, refuted)) or [answer])]
+    if unbacked and on_unsupported == "annotate":
+        notes += _marks(unbacked)
+    elif unbacked:
+        # Where an edit hides an unbacked sentence, the edits are given up.
+        rest = dropped(text, draft, unbacked)
+        rest = dropped(draft, draft, unbacked + refuted) if rest is None else rest
+        if on_unsupported == "refuse" or not (rest and rest.strip()):
+            return "refused", REFUSAL
+        text = rest
+    action = "corrected" if text != draft else "annotated" if notes else "kept"
+    return action, "\n\n".join([text, *notes])
+
+
+def _is_unbacked(claim: Claim) -> bool:
+    """A check that failed backs nothing. Nor does a user's word, where the evidence differs."""
+    findings = claim.get("findings", [])
+    judged = [f for f in findings if f["kind"] == "judgement" and f.get("trusted", True)]
+    of_passages = [f for f in judged if any(findings[at]["kind"] == "passage" for at in f["read"])]
+    is_disputed = any(judgement["conflict"] > _DISPUTED for judgement in of_passages)
+    return claim["verdict"] == "unverified" and (claim.get("reason") != "undecided" or is_disputed)
+
+
+def _marks(claims: list[Claim]) -> list[str]:
+    quoted: dict[str, list[str]] = {}
+    for claim in claims:
+        heading = FAILED if claim.get("reason") == "failed" else UNSUPPORTED
+        quoted.setdefault(heading, []).append(f'"{claim["text"]}"')
+    return [_note(heading, lines) for heading, lines in quoted.items()]
+
+
+def _note(heading: str, lines: list[str]) -> str:
+    return "\n- ".join([heading, *dict.fromkeys(lines)])
 
 
 def unchecked(reply: AIMessage, error: Exception, on_outage: OnOutage) -> AIMessage:
@@ -57,9 +102,10 @@ def report(result: Result) -> dict[str, Any]:
 
 
 def finding(claim: Claim) -> str:
-    """A claim with what the check found."""
+    """A claim with what the check found. Passages may be private, so none is quoted."""
     asked = " ".join(filter(None, [claim["question"], claim["answer"]]))
-    return f'"{claim["text"]}"' + (f" ({asked})" if claim["answer"] else "")
+    found = asked if claim["answer"] else claim["correction"] and f"found: {claim['correction']}"
+    return f'"{claim["text"]}"' + (f" ({found})" if found else "")
 
 
 def _sent(reply: AIMessage, text: str, report: dict[str, Any]) -> AIMessage:
