@@ -98,6 +98,17 @@ def test_a_pdfs_columns_and_japanese_lines_are_read_in_order():
     assert " ".join(text for _, text in read("a.pdf")) == f"{REFUND} 返金には五日かかります。"
 
 
+def test_a_pdfs_sentence_survives_a_page_break_and_its_figure_a_footnote():
+    start = "Every refund of the Pro plan goes back to the card that paid, except"
+    end = paragraph("for a fee of $4<super>1</super> each. Ask us.")
+    write_pdf("a.pdf", paragraph(start), paragraph("1", "Code"), platypus.PageBreak(), end)
+
+    first, *_, last = read("a.pdf")
+
+    assert first[1].replace(" ^", "^") == f"{start} for a fee of $4^1 each."
+    assert (first[0], last) == ("a.pdf, page 1", ("a.pdf, page 2", "Ask us."))
+
+
 def test_the_scanned_pages_of_a_pdf_are_named(caplog):
     write_pdf("a.pdf", paragraph(REFUND), platypus.PageBreak(), picture())
 
@@ -211,6 +222,7 @@ def test_html_is_read_in_the_encoding_that_it_declares():
             'Plan,Note\nPro,"a,\nb"\nTeam,c,d',
             {2: "Plan: Pro, Note: a, b", 4: "Plan: Team, Note: c, d"},
         ),
+        ("Plan,Price,\n,net,gross\nPro,4,5", {3: "Plan: Pro, Price net: 4, Price gross: 5"}),
         ("Pro,49\nTeam,99\n", {1: "Pro: 49", 2: "Team: 99"}),
         ("Plan,2025\nPro,49\n", {2: "Plan: Pro, 2025: 49"}),
         ("Plan,Price\nPro,$49\n\nCity,Staff\nRome,7\n", {2: PRO, 5: "City: Rome, Staff: 7"}),

@@ -48,7 +48,8 @@ def page_blocks(page: Element, locate: Locate) -> Iterator[Block]:
 
 def _blocks(element: Element, locate: Locate) -> Iterator[Block]:
     if element.tag in _LEVELS:
-        yield Heading(locate(element), one_line(element.text_content()), _LEVELS[element.tag])
+        text = one_line(element.text_content().replace("¶", ""))  # a link to the heading itself
+        yield Heading(locate(element), text, _LEVELS[element.tag])
     elif element.tag == "table" and not element.xpath(".//table|.//h1|.//h2"):  # not a layout
         captions = [block for each in element.findall("caption") for block in _blocks(each, locate)]
         yield from under_headings([*captions, *table_passages(_rows(element, locate))])

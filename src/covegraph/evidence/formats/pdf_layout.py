@@ -10,7 +10,8 @@ Word = dict[str, Any]  # as pdfplumber gives it
 
 # Distances are in sizes of the type.
 _WORD_GAP, _CELL_GAP, _PARAGRAPH_GAP = 0.15, 1.1, 0.4
-_BULLET = re.compile(r"(?:[•◦▪‣●■*\uf0a7\uf0b7-]|\(cid:\d+\)|\(?\w{1,2}[.)])(?: |$)")
+_BULLET = re.compile(r"(?:[•◦▪‣●■*\uf0a7\uf0b7-]|\(?\w{1,2}[.)])(?: |$)")
+_SECTION_NUMBER = re.compile(r"\d\d?(?:\.\d\d?)*\.?")
 _BROKEN_WORD = re.compile(r"(?<=[a-z]{2})-\n(?=[a-z]{2})|(?<=[\u3000-\u9fff])\n(?=[\u3000-\u9fff])")
 
 
@@ -47,6 +48,7 @@ class _Line(NamedTuple):
 
 def page_layout(page: Any) -> Iterator[Paragraph | Table]:
     """In the order in which the file draws them, which keeps columns of text apart."""
+    _mend_letters(page.chars)
     ruled = [table for table in page.find_tables() if len(table.rows) > 1 < len(table.columns)]
     words = page.extract_words(use_text_flow=True, x_tolerance_ratio=_WORD_GAP, return_chars=True)
     done = set()
@@ -59,6 +61,21 @@ def page_layout(page: Any) -> Iterator[Paragraph | Table]:
             cells = table.extract(x_tolerance_ratio=_WORD_GAP)
             rows = [[cell or "" for cell in row] for row in cells]
             yield Table(page.page_number, lines[-1].size, rows, round(table.bbox[0]))
+
+
+def _mend_letters(letters: list[dict[str, Any]]) -> None:
+    for letter in filter(is_unknown, letters):
+        letter["text"] = " "
+    for before, letter in pairwise(letters):
+        # Or else $49 with footnote 1 would read as $491.
+        is_raised = before["top"] < letter["bottom"] < before["bottom"] - before["size"] * 0.2
+        if is_raised and letter["text"].isdigit() and letter["size"] <= before["size"]:
+            letter["text"] = f"^{letter['text']}"
+
+
+def is_unknown(letter: dict[str, Any]) -> bool:
+    """Whether its font does not say which letter it is."""
+    return bool(letter["text"].startswith("(cid:"))
 
 
 def _table_around(word: Word, tables: list[Any]) -> Any:
@@ -96,7 +113,8 @@ def _unruled(lines: list[_Line], page: int) -> Iterator[Paragraph | Table]:
     """Lines that have the same number of wide gaps are a table."""
     for width, group in groupby(lines, lambda line: len(line.cells)):
         run = list(group)
-        if width > 1 and len(run) > 1:
+        are_headings = run[0].size != run[-1].size and _SECTION_NUMBER.fullmatch(run[0].cells[0])
+        if width > 1 and len(run) > 1 and not are_headings:
             yield Table(page, run[-1].size, [line.cells for line in run], run[0].left)
         else:
             yield from _paragraphs(run, page)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import pairwise, takewhile, zip_longest
+from itertools import accumulate, pairwise, takewhile, zip_longest
 from typing import NamedTuple
 
 from covegraph.evidence.passages import (
@@ -66,7 +66,17 @@ def _header(rows: list[Row]) -> list[Row]:
         # A name that spans columns has their own names below it.
         spans = any(left and left == right for left, right in pairwise(rows[0].cells))
         header = rows[: 2 if spans and rows[2:] and _reads_as_names(rows[1]) else 1]
+        if _has_gaps_over_names(rows):  # which is all that CSV keeps of a span
+            spread: Iterable[str] = accumulate(rows[0].cells, lambda left, cell: cell or left)
+            header = [rows[0]._replace(cells=list(spread)), rows[1]]
     return header if len(header) < len(rows) else []
+
+
+def _has_gaps_over_names(rows: list[Row]) -> bool:
+    if len(rows) < 3 or not _starts_table(rows[1:3]):
+        return False
+    columns = list(zip(rows[0].cells, rows[1].cells, strict=False))
+    return any(below and not name for name, below in columns[1:])
 
 
 def _row(row: Row, names: list[str]) -> Iterator[Passage]:
