@@ -17,7 +17,7 @@ LAYERS = [
     ["spec"],
     ["extend", "runs"],
     ["nodes", "evals", "agents"],
-    ["viewer"],
+    ["viewer", "testing"],
     ["cli"],
 ]
 HEIGHT = {part: height for height, layer in enumerate(LAYERS) for part in layer}
@@ -68,7 +68,7 @@ def test_the_docs_list_the_same_layers():
 
 def test_the_dependencies_are_what_is_imported():
     def names(requirements):
-        return {re.match(r"[\w-]+", each)[0].lower().replace("_", "-") for each in requirements}
+        return {re.sub("[_.]", "-", re.match(r"[\w.-]+", each)[0].lower()) for each in requirements}
 
     project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
     extras = names(each for extra in project["optional-dependencies"].values() for each in extra)

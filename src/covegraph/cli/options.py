@@ -69,13 +69,12 @@ def load_graph(
     if embeddings and not options["evidence"]:
         raise InputError("--embeddings has nothing to search. Add --evidence PATH.")
 
-    from covegraph.evidence import as_retriever, embedding_retriever
+    from covegraph.evidence import embedding_retriever
     from covegraph.spec.compiler import load
 
-    if options["evidence"]:
-        retriever = embedding_retriever if embeddings else as_retriever
-        options["evidence"] = retriever(options["evidence"], without=without)
-    return load(**options)
+    if embeddings:
+        options["evidence"] = embedding_retriever(options["evidence"], without=without)
+    return load(**options, without=without)
 
 
 embeddings_option = click.option(

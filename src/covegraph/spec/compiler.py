@@ -33,6 +33,7 @@ def load(
     verifier: Any = None,
     judge: Any = None,
     evidence: Evidence | None = None,
+    without: str | Path | int | None = None,
     settings: Mapping[str, Any] | None = None,
     defaults: Mapping[str, Any] | None = None,
     checkpointer: Checkpointer = None,
@@ -46,6 +47,7 @@ def load(
         verifier: The model for every step but the draft, if it is another.
         judge: `nli`, `nli:REPO` or a model. By default `nli` beside `local:`, or else the verifier.
         evidence: Documents or folders of them, or a LangChain retriever.
+        without: The file under check, by path or descriptor. It is left out of those files.
         settings: Overrides for the graph's `settings`.
         defaults: Like `settings`, but ignored where the graph has no such setting.
         checkpointer: Any LangGraph checkpointer.
@@ -69,7 +71,7 @@ def load(
     }
     if "judge" in checked.needs:
         models["judge"] = connect_judge(judge, models["verifier"])
-    retriever = as_retriever(evidence) if evidence else None
+    retriever = as_retriever(evidence, without=without) if evidence else None
     resources = Resources(checked.packs, models, retriever, checked.graph.settings)
     compiled = _compile(checked, resources, checkpointer)
     remember(compiled.builder, Loaded(checked, models))
