@@ -87,6 +87,7 @@ FIELDS = {"person": "Marie Curie", "birthplace": "Paris"}
         (SEARCH, "No results for 'Marie Curie born Paris'"),
         (SEARCH, "No results for marie curie born paris. Try again."),
         (SEARCH, "Nothing at /search?q=Marie+Curie+born+Paris"),
+        (SEARCH, "Nothing at /search?q=Marie%20Curie%20born%20Paris"),
         (SEARCH, "Your search - Marie Curie born Paris - did not match any documents."),
         (SEARCH, "# Marie Curie born Paris\n\nNothing matched."),
         (SEARCH, {**SEARCH, "results": []}),

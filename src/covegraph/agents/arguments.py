@@ -51,7 +51,7 @@ class Arguments:
         values = list(dict.fromkeys(values_of(given)))
         self._reply = reply
         self._own_phrases = list(filter(is_phrase, values))
-        self._phrases = list(dict.fromkeys([*self._own_phrases, *earlier]))
+        self._phrases = _with_stems([*self._own_phrases, *earlier])
         self._said = {*stems(" ".join([*given, *values])), *NEGATIONS}
         self._values = set(stems(_KEY.sub("", result)))
         names = [value for value in values if not is_phrase(value)]
@@ -59,13 +59,14 @@ class Arguments:
         subject = next(filter(_is_subject, names), None)
         added = self._values - self._said
         self._names = [name for name in names if name == subject or self._is_used(name, added)]
-        self._withheld = [name for name in names if name not in self._names]
+        self._withheld = _with_stems([name for name in names if name not in self._names])
 
     def cut_from(self, text: str) -> str:
-        for phrase in self._phrases:
+        held = set(stems(text))  # a whole file may be an argument, so look only for what can match
+        for phrase in [phrase for phrase, own in self._phrases.items() if own <= held]:
             spans = echoes(text, phrase)
             text = without(text, [span for span in spans if not self._is_stated(text, span)])
-        for name in self._withheld:
+        for name in [name for name, own in self._withheld.items() if own <= held]:
             text = without(text, echoes(text, name))
         return text
 
@@ -99,6 +100,10 @@ class Arguments:
         close = max(min(max(shared, default=0), len(wanted) / 2), 1)
         using = [sentence for sentence, n in zip(self._reply, shared, strict=True) if n >= close]
         return bool(using) and all(len(added & sentence) >= at_least for sentence in using)
+
+
+def _with_stems(values: list[str]) -> dict[str, set[str]]:
+    return {value: set(stems(value)) for value in values}
 
 
 def _is_subject(name: str) -> bool:

@@ -5,18 +5,23 @@ import re
 from covegraph.text.words import Span
 
 GAP = "…"
-_LETTER = r"[^\W_\u3040-\u9fff]"  # Chinese and Japanese put no space between words
-_BETWEEN = r"(?:%20|[\W_])*"
+# In Chinese and Japanese each character is a word, and in a URL "%20" is a space.
+_WORD = re.compile(r"%20|([\u3040-\u9fff]|\d+(?:[.,]\d+)*|[^\W\d_\u3040-\u9fff]+)")
 
 
 def echoes(text: str, asked: str) -> list[Span]:
     """Where the text has those very words in a row, in any case and with any punctuation."""
-    words = re.findall(r"[^\W_]+", asked)
-    if not words:
-        return []
-    said = _BETWEEN.join(map(re.escape, words))
-    whole = rf"(?<!{_LETTER})(?<!\d[.,]){said}(?!{_LETTER}|[.,]\d)"
-    return [found.span() for found in re.finditer(whole, text, re.IGNORECASE)]
+    wanted = [word.casefold() for word in _WORD.findall(asked) if word]
+    found = [word for word in _WORD.finditer(text) if word[1]]
+    said = [word[1].casefold() for word in found]
+    spans, at = [], 0
+    while wanted and at < len(said):
+        if said[at : at + len(wanted)] == wanted:
+            spans.append((found[at].start(), found[at + len(wanted) - 1].end()))
+            at += len(wanted)
+        else:
+            at += 1
+    return spans
 
 
 def without(text: str, spans: list[Span]) -> str:
