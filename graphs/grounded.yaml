@@ -1,6 +1,58 @@
-description: Like gated, against evidence that the run must have, with each claim cited.
-extends: gated
+description: Judge each sentence against evidence that the run must have, and cite what decided it.
+extends: baseline
+settings:
+  threshold: 0.3     # the confidence that a claim needs
+  doubt: 0.25        # with less than this, it is unsupported
+  sure: 0.7          # the conflict that refutes one
+  calibrated: false  # whether the weights were fitted to a judge that is a language model
+  correct: true      # put a refuted claim right, or only remove it
+  unverified: drop   # or keep, for text under review
+  fallback: false    # where the evidence is silent, ask the model's memory
+  review: false      # interrupt, so that a person decides on doubtful claims
 nodes:
+  passages: {kind: split, headings: true}
   checked:
+    kind: map        # every sentence at once; a list is one passage
+    over: passages
+    blind: false
     nodes:
-      found: {optional: false, fallback: "${fallback}"}
+      # 1. Judge the whole sentence against the passages that cover it. This needs only the judge.
+      stated: {kind: claims, conditions: conditions.j2}
+      found: {kind: retrieve, over: stated, by: statement, words: 150, fallback: "${fallback}"}
+      judged: {kind: judge, over: found, apart: true}
+      factual: {kind: exempt, over: judged, template: small_talk.j2, where: classified and not agreed and words < 15}
+      # 2. Split a doubtful one, where that saves its true half or the judge is a language model.
+      parts: {kind: claims, template: claims.j2, when: "
+        factual and not (factual[0].agreed or factual[0].item is defined)
+        and (settings.unverified == 'drop' or settings.fallback or not factual[0].classified)"}
+      refound: {kind: retrieve, over: parts, by: statement, words: 150, fallback: "${fallback}"}
+      rejudged: {kind: judge, over: refound, apart: true}
+      recalled: {kind: answer, over: factual if parts is none else rejudged, template: explain.j2,
+        where: settings.fallback and not (agreed or disputed or hearsay)}
+      weighed: {kind: judge, over: recalled}
+      # 3. Decide. Nothing else sets a verdict.
+      decided:
+        kind: decide
+        over: weighed
+        weights:
+          "1": 0.4
+          support | logit: 0.16
+          conflict | logit: -0.1
+          words | log1p: 0.5
+          novel | log1p: -1.2
+          novel_figures > 0: -1.3
+          denied > 0: -2
+          label: 2.5
+        confidence: fitted
+        confirm: agreed and not disputed and confidence >= [settings.threshold, settings.doubt] | max
+        # A classifier is to be believed on a short claim. On a long one it often misses a paraphrase.
+        refute: "conflict >= settings.sure and not agreed and (not label or novel < 2 < words)
+          and (direct is none or direct >= (0.98 if novel_figures or 2 * novel <= words <= 10 else 0.997))"
+        unsupported: "confidence < settings.doubt or not agreed and (
+          words <= 10 and support < 0.01 and (novel or disputed) and not label
+          if classified else not settings.calibrated)"
+      # 4. Mend the sentence, if the judge accepts the change.
+      claims: {kind: edit, over: decided, template: mend.j2, unverified: "${unverified}", correct: "${correct}"}
+  reviewed: {kind: review, over: checked, when: settings.review}
+  final: {kind: splice, over: reviewed, unverified: "${unverified}"}
+output: {answer: final.answer, claims: final.claims}

@@ -11,7 +11,7 @@ from covegraph.text.markup import plain
 from covegraph.text.questions import YES_OR_NO, is_closed, is_no_answer, options_of, reversed_choice
 from covegraph.text.words import stems, stretch_without, words
 
-from .claim_record import Claim, ClaimStep, failure, fields, gained
+from .claim_record import Claim, ClaimStep, failure, fields, gained, questions_of
 from .parse_replies import whole_part
 from .screening import check_screening, screen
 
@@ -46,11 +46,13 @@ class Answer(ClaimStep):
         screened = await screen(step, [claims[n] for n in chosen], self.model)
         if self.follow_up:
             screened = list(await asyncio.gather(*(self._followed(step, c) for c in screened)))
-        questions = list(dict.fromkeys(q for claim in screened for q in _questions(claim)))
+        questions = list(dict.fromkeys(q for claim in screened for q in questions_of(claim)))
         replies = await asyncio.gather(*(self._replies(step, question) for question in questions))
         by_question = dict(zip(questions, replies, strict=True))
         for n, claim in zip(chosen, screened, strict=True):
-            found = (self._finding(claim, q, r) for q in _questions(claim) for r in by_question[q])
+            found = (
+                self._finding(claim, q, r) for q in questions_of(claim) for r in by_question[q]
+            )
             claims[n] = gained(claim, *found) | {"value": claims[n].get("value")}
         return claims
 
@@ -111,10 +113,6 @@ def word_chances(reply: Reply) -> list[tuple[str, str, float]]:
     text = "".join(token.text for token in reply.tokens)
     logprobs = [token.logprob for token in reply.tokens for _ in token.text]
     return [(stem, text[a:b], math.exp(min(logprobs[a:b]))) for stem, a, b in words(text)]
-
-
-def _questions(claim: Claim) -> list[str]:
-    return list(dict.fromkeys(filter(None, [claim.get("question"), *claim.get("questions", [])])))
 
 
 def _opens_with_first_option(question: str, reply: Reply) -> bool:

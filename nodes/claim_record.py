@@ -31,13 +31,20 @@ class Claim(TypedDict, total=False):
     context: str  # what a new question needs to name its subject
     findings: list[Finding]
     evidence: list[Source] | None  # from `retrieve`; null if the run has none
-    support: float  # this and the next four are from `judge`
+    words: int  # this and the next three are from `retrieve` too
+    novel: int
+    novel_figures: int
+    denied: int
+    support: float  # this and the next six are from `judge`
     conflict: float
     agreed: bool
     disputed: bool
+    direct: float | None
     hearsay: bool
-    verdict: Verdict  # this and the next five are from `decide`
+    classified: bool
+    verdict: Verdict  # this and the next six are from `decide`
     confidence: float | None
+    signals: dict[str, float]
     reason: Reason | None
     answer: str | None
     citations: list[Source]
@@ -72,6 +79,10 @@ def gained(claim: Claim, *findings: Finding) -> Claim:
 def failure(step: Step, error: ModelError) -> Finding:
     step.problem(str(error))
     return Finding(kind="failure", text=str(error))
+
+
+def questions_of(claim: Claim) -> list[str]:
+    return list(dict.fromkeys(filter(None, [claim.get("question"), *claim.get("questions", [])])))
 
 
 def is_trusted(finding: Finding) -> bool:

@@ -5,6 +5,7 @@ from covegraph.extend import Expression, Flow, Lineage, Node, Step, TemplateName
 from covegraph.text.coverage import as_sentence
 from covegraph.text.lists import item_spans, remark_spans
 from covegraph.text.markup import reading
+from covegraph.text.topics import standing_alone
 from covegraph.text.words import Span, stems
 
 from .claim_record import CLAIM, Claim, failure, require
@@ -34,7 +35,7 @@ class Claims(Node):
 
     def check(self, flow: Flow) -> Lineage:
         passage = flow.variable("passage")
-        for name in {"query", "start"} | {"before", "header"} & set(flow.scope):
+        for name in {"query", "start"} | {"before", "header", "lead"} & set(flow.scope):
             flow.variable(name)
         sources = [passage]
         if self.over:
@@ -71,11 +72,13 @@ class Claims(Node):
         context = " ".join(" ".join(part.split())[:_CONTEXT_CHARS] for part in parts if part)
         base = Claim(claim=text, context=context, findings=[])
         claims = covering_sentence([], text, said, context)
+        if not (self.template or self.over):
+            claims[0]["statement"] = self._with_topic(step, said)
         try:
             first = await self._offered(step, self.template, said, context) if stems(said) else None
             if first is None:
                 return []
-            claims = covering_sentence(first, text, said, context)
+            claims = covering_sentence(first, text, said, context) if first else claims
             rest = claims[-1].get("whole") and claims[-1]["value"]
             if rest and len(stems(rest)) >= _CLAUSE_WORDS:  # a small model stops after one clause
                 clause, subject = as_sentence(rest, said), claims[0]["statement"]
@@ -84,6 +87,10 @@ class Claims(Node):
         except ModelError as error:
             base["findings"] = [failure(step, error)]
         return [base | claim | {"span": [offset + at for at in claim["span"]]} for claim in claims]
+
+    def _with_topic(self, step: Step, said: str) -> str:
+        query, before, lead = (step.variables.get(key, "") for key in ("query", "before", "lead"))
+        return standing_alone(said, query, before, lead)
 
     async def _of_items(self, step: Step) -> list[Claim]:
         passage, query, offset = (step.variables[name] for name in ("passage", "query", "start"))

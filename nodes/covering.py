@@ -51,12 +51,8 @@ def _denied(claim: Claim) -> Claim:
 
 def covering_query(offered: list[Claim], query: str) -> list[Claim]:
     """What must hold of an item. If any word is left out, so must "it answers the query"."""
-
-    def adds_a_name(statement: str) -> bool:
-        added = coverage.added_words(statement.partition(" ")[2], query, "")
-        return any(word[0].isdigit() or word[0].isupper() for word in added)
-
-    tests = [c for c in offered if SLOT in c["statement"] and not adds_a_name(c["statement"])]
+    tests = [c for c in offered if SLOT in c["statement"]]
+    tests = [c for c in tests if not coverage.new_names(c["statement"], query)]
     if mentions(" ".join([_REQUEST, *(test["statement"] for test in tests)]), query) and tests:
         return tests
     whole = Claim(statement=f"{query} {SLOT}", value=None, question=query)

@@ -15,13 +15,17 @@ class Judge(Judging):
 
     A claim gains `support` and `conflict`, from 0 to 1, over all its judgements so far. It is
     `agreed` if any of them said True, and `disputed` if any said False. Passages that are not
-    trusted count for none of these. If they back it, it is `hearsay`.
+    trusted count for none of these. If they back it, it is `hearsay`. `classified` says that the
+    judge is a classifier.
     """
 
     against: Expression | None = None
     """More texts, such as samples, against each of which every claim is weighed."""
+    apart: bool = False
+    """Where a classifier disputes a claim, have it weigh each passage by itself too. `direct` is
+    then the conflict with the worst of them, or 0 if another backs the claim. Else it is null."""
 
-    adds = ("support", "conflict", "agreed", "disputed", "hearsay")
+    adds = ("support", "conflict", "agreed", "disputed", "direct", "hearsay", "classified")
 
     def reads(self, flow: Flow, claims: Lineage) -> list[Lineage]:
         texts = [flow.expression(self.against, "against")] if self.against else []
@@ -36,12 +40,25 @@ class Judge(Judging):
         known = claim["findings"]
         read = {at for finding in known for at in finding.get("read", [])}
         new = [at for at, finding in enumerate(known) if at not in read and _says(finding)]
-        told = [at for at in new if not is_trusted(known[at])]
-        groups = [group for group in ([at for at in new if at not in told], told) if group]
+        trusted = [at for at in new if is_trusted(known[at])]
+        groups = [group for group in (trusted, [at for at in new if at not in trusted]) if group]
         groups += [[len(known) + n] for n in range(len(texts))]
         claim = gained(claim, *(Finding(kind="answer", text=text) for text in texts))
         judged = await asyncio.gather(*(self._judgement(step, claim, at) for at in groups))
-        return _tallied(gained(claim, *judged))
+        claim = _tallied(gained(claim, *judged))
+        claim |= {"classified": step.model(self.judge).classifies, "direct": claim.get("direct")}
+        if self.apart and trusted and claim["classified"] and claim["disputed"]:
+            return await self._apart(step, claim, trusted, judged[0])
+        return claim
+
+    async def _apart(self, step: Step, claim: Claim, read: list[int], together: Finding) -> Claim:
+        """A classifier sees conflicts in a heap of passages that none of them has."""
+        several = read if len(read) > 1 else []
+        judged = await asyncio.gather(*(self._judgement(step, claim, [at]) for at in several))
+        direct = max(each.get("conflict", 0.0) for each in judged or [together])
+        is_backed = any(each.get("support", 0.0) > NO for each in judged)
+        direct = 0.0 if is_backed else min(direct, claim["conflict"])
+        return gained(claim, *judged) | {"direct": direct}
 
     async def _judgement(self, step: Step, claim: Claim, read: list[int]) -> Finding:
         source = source_of([claim["findings"][at] for at in read])
@@ -62,7 +79,11 @@ def _tallied(claim: Claim) -> Claim:
     Conflicts add up. Support does not, since a model will make the same guess twice.
     """
     findings = claim["findings"]
-    judged = [(j["support"], j["conflict"], sureness(findings, j)) for j in judgements(claim)]
+    judged, seen = [], set[int]()
+    for each in judgements(claim):
+        if seen.isdisjoint(each["read"]):  # a second look at one passage is no second opinion
+            judged.append((each["support"], each["conflict"], sureness(findings, each)))
+        seen.update(each["read"])
     told = [each.get("support", 0.0) for each in findings if not is_trusted(each)]
     return claim | {
         "support": max((support * sure for support, _, sure in judged), default=0.0),

@@ -4,8 +4,8 @@ from covegraph.errors import ModelError
 from covegraph.extend import Flow, Lineage, Step, TemplateName, Unreadable, parsers
 from covegraph.models import Prompt, Request
 from covegraph.results import Finding
-from covegraph.text.coverage import added_words
-from covegraph.text.figures import lookalike
+from covegraph.text.coverage import new_names
+from covegraph.text.figures import lookalike, on_its_clock
 from covegraph.text.words import overlap
 
 from .claim_record import ClaimStep
@@ -33,7 +33,8 @@ class Judging(ClaimStep):
     async def weigh(self, step: Step, statement: str, source: str) -> Finding:
         """The chances that the source supports, and that it contradicts, the whole statement."""
         if step.model(self.judge).classifies:
-            reply = await step.call(Request(Prompt(statement, source), max_tokens=0), self.judge)
+            prompt = Prompt(statement, on_its_clock(statement, source))
+            reply = await step.call(Request(prompt, max_tokens=0), self.judge)
         else:
             given = {"statement": statement, "source": source}
             reply = await step.ask(self.judge_template, given, model=self.judge, logprobs=True)
@@ -44,13 +45,9 @@ class Judging(ClaimStep):
         word, support, conflict = reply.text.strip(), chances["support"], chances["conflict"]
         if support > conflict and lookalike(statement, source):
             word, support, conflict = f"{word}, but the figures differ", 0.0, support + conflict
-        elif support < _CERTAIN and _lacks_a_name(statement, source):
+        elif support < _CERTAIN and any(map(str.istitle, new_names(statement, source))):
             support = min(support, NO)
         return Finding(kind="judgement", text=word, support=support, conflict=conflict)
-
-
-def _lacks_a_name(statement: str, source: str) -> bool:
-    return any(word.istitle() for word in added_words(statement.partition(" ")[2], source, ""))
 
 
 def stands_alone(finding: Finding) -> bool:

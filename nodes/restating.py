@@ -5,7 +5,7 @@ from contextlib import suppress
 from typing import Any
 
 from covegraph.extend import Parser, Reply, Step, Unreadable, parsers
-from covegraph.text.coverage import added_words
+from covegraph.text.coverage import new_names
 from covegraph.text.questions import is_no_answer
 from covegraph.text.words import overlap, stretch_without
 
@@ -31,9 +31,7 @@ async def restate(
         return []
     if parsed != []:
         return offered(parsed)
-    new = added_words(sentence.partition(" ")[2], "", context)
-    is_named = any(word[0].isdigit() or word.istitle() for word in new)
-    needed = _SURE_IF_NAMED if is_named else _SURE_OF_NOTHING
+    needed = _SURE_IF_NAMED if new_names(sentence, context) else _SURE_OF_NOTHING
     return None if is_no_answer(sentence) or _chance_of_nothing(reply, parser) >= needed else []
 
 

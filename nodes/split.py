@@ -9,6 +9,10 @@ from covegraph.text.words import Span
 
 _CONTEXT_CHARS = 300
 _PRONOUN = re.compile(r"\b(he|she|it|they|him|his|her|its|their|them|this|these)\b", re.IGNORECASE)
+_MARGIN = 300  # characters of its line before a sentence, in which a marker may stand
+_HEADING = re.compile(r"#+ ")
+_MARKER = re.compile(r"\s*(?:[-*+•]|\d+[.)])\s+")
+_LABEL = re.compile(r"[:：?？][*_]*$|^\*\*[^*.]+\*\*$")
 _NOT_IN_DRAFT = 10**9  # past the end of any draft, so spans counted from here come out as null
 
 
@@ -16,7 +20,8 @@ _NOT_IN_DRAFT = 10**9  # past the end of any draft, so spans counted from here c
 class Split(Node):
     """Cut text into records of `passage`, its `start` in the draft, and the passage `before`.
 
-    A table's row also has its `header`.
+    A table's row also has its `header`, and a list's item the `lead` that it stands under.
+    A `label` is a heading, or leads into what follows.
     """
 
     text: Expression = "draft"
@@ -29,19 +34,26 @@ class Split(Node):
     def check(self, flow: Flow) -> Lineage:
         if "draft" in flow.scope:
             flow.variable("draft")
-        fields = ["passage", "start", "before", "header", "index"]
+        fields = ["passage", "start", "before", "header", "lead", "label", "index"]
         return flow.derived(*flow.fields(), fields=fields)
 
     async def run(self, step: Step) -> list[dict[str, Any]]:
         text, draft = str(step.evaluate(self.text) or ""), step.variables.get("draft", "")
         by = self.by or default_unit(step)
-        records, before, headers = [], "", table_headers(text) if by == "sentences" else {}
+        records, before, lead = [], "", ""
+        headers = table_headers(text) if by == "sentences" else {}
         for index, (start, end) in enumerate(passage_spans(text, by, self.headings)):
             passage, header = text[start:end], headers.get(start, "")
+            margin = text[max(start - _MARGIN, 0) : start].rpartition("\n")[2]
+            is_label = bool(_HEADING.fullmatch(margin) or _LABEL.search(passage))
+            is_listed = bool(_MARKER.fullmatch(margin))
+            layout = {"header": header, "lead": lead if is_listed else "", "label": is_label}
+            if is_label or not (is_listed or margin.strip()):
+                lead = reading(passage)[:_CONTEXT_CHARS]
             if text != draft:
                 start = draft.find(passage) if draft.count(passage) == 1 else _NOT_IN_DRAFT
             place = {"index": index, "by": by, "headings": self.headings, "start": start}
-            records.append({"passage": passage, "before": before, "header": header, **place})
+            records.append({"passage": passage, "before": before, **layout, **place})
             if not header and not (before and _PRONOUN.search(passage)):
                 before = reading(passage)[:_CONTEXT_CHARS]  # it names what later pronouns mean
         return records

@@ -6,10 +6,11 @@ from covegraph.errors import ModelError, suggest
 from covegraph.extend import Expression, Flow, Lineage, Step, ask_tool, node_kind, tools
 from covegraph.results import Finding, Source
 from covegraph.text.echoes import echoes, without
+from covegraph.text.matching import covering
 from covegraph.text.questions import is_closed, options_of
 from covegraph.text.words import overlap, stems
 
-from .claim_record import Claim, ClaimStep, failure, fields, gained
+from .claim_record import Claim, ClaimStep, failure, fields, gained, questions_of
 from .judging import source_of
 from .screening import check_screening, screen
 
@@ -45,12 +46,12 @@ class Tool(ClaimStep):
     async def revise(self, step: Step, claims: list[Claim]) -> list[Claim]:
         chosen = [n for n, claim in enumerate(claims) if step.evaluate(self.where, **fields(claim))]
         screened = await screen(step, [claims[n] for n in chosen], self.model)
-        questions = list(dict.fromkeys(q for claim in screened for q in _questions(claim)))
+        questions = list(dict.fromkeys(q for claim in screened for q in questions_of(claim)))
         results = await asyncio.gather(*(self._found(step, question) for question in questions))
         by_question = dict(zip(questions, results, strict=True))
         for n, claim in zip(chosen, screened, strict=True):
-            found = [each for question in _questions(claim) for each in by_question[question]]
-            claims[n] = self._informed(claim, found) if _questions(claim) else claim
+            found = [each for question in questions_of(claim) for each in by_question[question]]
+            claims[n] = self._informed(claim, found) if questions_of(claim) else claim
         return claims
 
     async def _found(self, step: Step, question: str) -> list[Finding]:
@@ -63,20 +64,11 @@ class Tool(ClaimStep):
     def _informed(self, claim: Claim, found: list[Finding]) -> Claim:
         passages = [each for each in found if each["kind"] == "passage"]
         passages.sort(key=lambda each: -overlap(claim["statement"], each["text"]))
-        best: list[Finding] = []
-        words = 0
-        for passage in passages:
-            words += len(passage["text"].split())
-            if best and words > self.words:
-                break
-            best.append(passage)
+        texts = [each["text"] for each in passages]
+        best = [passages[at] for at in covering(claim["statement"], texts, self.words)]
         evidence = [Source(source=each["source"], text=each["text"]) for each in best]
         claim = gained(claim, *best, *(each for each in found if each["kind"] == "failure"))
         return claim | {"evidence": [*(claim.get("evidence") or []), *evidence]}
-
-
-def _questions(claim: Claim) -> list[str]:
-    return list(dict.fromkeys(filter(None, [claim.get("question"), *claim.get("questions", [])])))
 
 
 def _passages(sources: list[Source], question: str) -> list[Finding]:

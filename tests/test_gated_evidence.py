@@ -29,7 +29,7 @@ def test_evidence_is_cited_and_what_it_lacks_is_unsupported(folder, graph):
 
     born, radium = result["claims"]
     assert result["answer"] == MENDED
-    assert born["citations"] == [{"source": f"{folder / 'curie.md'}:3", "text": MENDED}]
+    assert born["citations"] == [{"source": f"{folder / 'curie.md'}:3", "text": f"Life\n{MENDED}"}]
     assert (radium["verdict"], radium["reason"]) == ("unverified", "unsupported")
     assert radium["citations"] == []
     assert not using.asked("recall") and not using.asked("explain")
@@ -91,7 +91,7 @@ def test_any_retriever_is_searched_by_the_statement():
             searched.append(query)
             return [Document(MENDED, metadata={"source": "shelf"})]
 
-    result = run("She was born in Paris.", graph="grounded", evidence=Library())
+    result = run("She was born in Paris.", evidence=Library())
 
     assert (searched, result["answer"]) == ([BORN], "She was born in Warsaw.")
 

@@ -45,17 +45,22 @@ def logprobs_of_transformers(name):
     return [dict(zip(words, each.log_softmax(-1).tolist(), strict=True)) for each in logits]
 
 
-def agrees(replies, expected):
+def agrees(replies, expected, within=2e-3):
     return [reply.tokens[0].top for reply in replies] == [
-        pytest.approx(top, abs=2e-3) for top in expected
+        pytest.approx(top, abs=within) for top in expected
     ]
 
 
-@pytest.mark.parametrize("name", [SMALL, DEFAULT])
-def test_a_converted_deberta_gives_the_logits_of_transformers(name):
-    expected = logprobs_of_transformers(name)
+def test_a_converted_deberta_gives_the_logits_of_transformers():
+    expected = logprobs_of_transformers(SMALL)
 
-    assert agrees(judged(name), expected)
+    assert agrees(judged(SMALL), expected)
+
+
+def test_a_large_one_stays_close_to_them_in_8_bits():
+    expected = logprobs_of_transformers(DEFAULT)
+
+    assert agrees(judged(DEFAULT), expected, within=0.6)
 
 
 def test_another_architecture_is_exported_and_a_publishers_file_is_used(tmp_path, monkeypatch):

@@ -49,6 +49,7 @@ class Claim(TypedDict):
     note: str | None  # why it is unverified, or that it was checked without evidence
     reason: NotRequired[Reason | None]  # for `unverified`
     findings: NotRequired[list[Finding]]
+    signals: NotRequired[dict[str, float]]  # only where the decision has weights
 
 
 class Usage(TypedDict):

@@ -1,21 +1,17 @@
 """`calibrate`: the confidence threshold at which a graph reaches a precision on your questions."""
 
-import json
-import os
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from covegraph import files
 from covegraph.errors import InputError, ModelError
 from covegraph.evals.answers import Gold
 from covegraph.evals.bound import THRESHOLDS, Candidate, candidate, choose, questions_needed
+from covegraph.evals.calibrated_file import graph_text
 from covegraph.evals.data import Example, choose_scoring, read_examples
 from covegraph.evals.report import Scoring
-from covegraph.evals.runner import Run, Runner, split_name
-from covegraph.spec.locate import builtin_graphs, find_graph
-
-HEADER = "# Written by `cove calibrate`, which may replace it."
+from covegraph.evals.runner import Run, Runner
 
 
 @dataclass(frozen=True)
@@ -50,24 +46,8 @@ class Calibration:
     def graph_file(self, folder: Path) -> str:
         """The YAML of the calibrated graph, for a file in that folder."""
         assert self.chosen
-        parent = self.graph
-        if parent not in builtin_graphs():
-            parent = f"./{Path(os.path.relpath(find_graph(parent), folder)).as_posix()}"
         settings = {**self.settings, "threshold": self.chosen.threshold}
-        fields = {"version": 1, "description": self.verdict(), "extends": parent}
-        lines = [HEADER, *(f"{key}: {json.dumps(value)}" for key, value in fields.items())]
-        lines += ["settings:", *(f"  {key}: {json.dumps(v)}" for key, v in settings.items())]
-        return "\n".join(lines) + "\n"
-
-
-def check_replaceable(out: Path, graph: str | None) -> None:
-    """Refuses a place where the graph file would be useless or would destroy someone's work."""
-    if out.suffix.lower() not in (".yaml", ".yml"):
-        raise InputError(f"--graph would not read {out}. End its name in .yaml.")
-    if out.exists() and not files.read_text(out).startswith(HEADER):
-        raise InputError(f"{out} exists, and calibration did not write it. Give another --out.")
-    if out.exists() and graph and find_graph(split_name(graph)[0]).samefile(out):
-        raise InputError(f"{out} cannot extend itself. Give another --out.")
+        return graph_text(self.graph, folder, self.verdict(), settings=settings)
 
 
 async def calibrate(
@@ -80,14 +60,18 @@ async def calibrate(
     scoring: Scoring | None = None,
     offset: int = 0,
     limit: int | None = None,
+    columns: Mapping[str, str] | None = None,
 ) -> Calibration:
     """The arguments are the options of `cove calibrate`; `runner` holds those about models."""
     runner = runner or Runner()
-    graph = graph or runner.default_graph
-    examples = read_examples(str(data), None, offset, limit)
+    examples = read_examples(str(data), None, offset, limit, columns)
+    graph = graph or runner.graph_for(examples)
     scoring = choose_scoring(examples, scoring)
     if scoring not in ("list", "qa"):
-        raise InputError(f"Calibration needs gold answers. Give {data} an 'answers' field.")
+        raise InputError(
+            f"--precision needs gold answers. Give {data} an 'answers' field, "
+            "or leave --precision out to fit weights to its 'spans'."
+        )
     [variant] = runner.variants([graph], {"correct": False})
     if "threshold" not in variant.settings:
         raise InputError(f"{graph} has no 'threshold' setting. Calibrate 'gated' or 'grounded'.")

@@ -45,7 +45,7 @@ async def evaluate(
 
     The arguments are the options of `cove eval`; `runner` holds those about models.
     """
-    runner = runner or Runner()
+    runner = replace(runner or Runner(), without=data)
     examples = read_examples(str(data), references, offset, limit, columns)
     graphs = graphs or [runner.graph_for(examples)]
     scoring = choose_scoring(examples, scoring)

@@ -96,6 +96,7 @@ class Runner:
     concurrency: int = 4  # questions at once
     progress: OnProgress = lambda stage, done, total: None
     judge: Any = None  # for each graph that can use one
+    without: str | Path | None = None  # the file of rows, which is no evidence for them
 
     def __post_init__(self) -> None:
         self.model = self.cached(connect(self.model))
@@ -194,6 +195,7 @@ class Runner:
             verifier=self.verifier,
             judge=self.judge if judges else None,
             evidence=self.evidence if retrieves else None,
+            without=self.without,
             settings=settings,
         )
         return Variant(

@@ -15,7 +15,8 @@ from covegraph import limits
 from covegraph.errors import InputError
 from covegraph.evidence import formats, search
 from covegraph.evidence.finding import File
-from covegraph.evidence.passages import Passage, size
+from covegraph.evidence.passages import Passage
+from covegraph.text.words import size
 
 _SCHEMA = f"""
 PRAGMA cache_spill = OFF;  -- or else readers would be locked out long before a commit

@@ -1,16 +1,15 @@
 """What every format is read into: passages of a few sentences, each under its headings."""
 
-import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from langchain_core.documents import Document
 
 from covegraph.text.sentences import chunk_spans
+from covegraph.text.words import size
 
 PASSAGE_WORDS = 60
 HEADING_CHARS = 200  # a longer one is read as text, since every passage under it would repeat it
-_UNSPACED = re.compile(r"[\u3040-\u9fff]")
 
 
 class Passage(NamedTuple):
@@ -64,11 +63,6 @@ def _last_as_passage(headings: list[Heading]) -> Passage:
 
 def trail(*headings: str) -> str:
     return " > ".join(dict.fromkeys(filter(None, headings)))
-
-
-def size(text: str) -> int:
-    # Chinese and Japanese have no spaces; a word is about two characters.
-    return len(text.split()) + len(_UNSPACED.findall(text)) // 2
 
 
 def one_line(text: str) -> str:

@@ -42,9 +42,10 @@ def open_index(paths: Paths, without: Checked = None) -> Index:
 
 
 def _same_as(checked: Checked, files: list[File]) -> list[File]:
-    if checked is None:
+    file_or_number = user_path(checked) if isinstance(checked, str | Path) else checked
+    if file_or_number is None or not os.path.exists(file_or_number):  # noqa: PTH110
         return []
-    status = os.stat(checked if isinstance(checked, int) else user_path(checked))  # noqa: PTH116
+    status = os.stat(file_or_number)  # noqa: PTH116
     return [file for file in files if os.path.samestat(status, file.status)]
 
 

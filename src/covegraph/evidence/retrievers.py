@@ -9,10 +9,9 @@ from langchain_core.documents import Document
 from langchain_core.retrievers import BaseRetriever
 
 from covegraph.errors import InputError
-from covegraph.evidence.passages import size
 from covegraph.evidence.reading import Checked, Paths, open_index, read_evidence
 from covegraph.evidence.search import DocumentSearch
-from covegraph.text.words import overlap
+from covegraph.text.words import overlap, size
 
 WHOLE_WORDS = 450  # nothing can be missed in evidence that is read whole
 PASSAGES = 8

@@ -56,7 +56,7 @@ def run_batch(
     """
     questions = Questions(Path(source), columns)
     refuse_doubt(questions.path, questions.columns, gating or bool(options.get("evidence")))
-    options = _suited(options, questions.columns)
+    options = _suited(options, questions.columns) | {"without": questions.path}
     graph = load(**options)
     if questions.columns.contexts and not origin(graph).checked.retrieves:
         raise InputError(
@@ -67,7 +67,7 @@ def run_batch(
     for note in notes(questions.columns):
         notify(note)
     with ResultFile(Path(out), questions) as results:
-        setup = run_sync(describe(graph, options.get("evidence")))
+        setup = run_sync(describe(graph, options))
         by_weights = cache(lambda: run_sync(models_by_weights(graph)))
         tally = Counter(kept=results.resume(setup | {"columns": questions.reading()}, by_weights))
         progress(tally.total(), len(questions))

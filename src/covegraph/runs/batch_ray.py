@@ -86,7 +86,7 @@ class Worker:
 
     async def _load(self) -> Compiled:
         graph = load(**self._options)
-        found = await describe(graph, self._options.get("evidence"))
+        found = await describe(graph, self._options)
         if others := differences(found, self._setup):
             raise InputError(
                 f"A Ray worker found another {others[0]} than this process did. "

@@ -4,6 +4,7 @@ import asyncio
 import hashlib
 import json
 from collections.abc import Awaitable, Callable, Mapping
+from pathlib import Path
 from typing import Any
 
 from covegraph.evidence import read_evidence
@@ -20,7 +21,7 @@ def digest(value: Any) -> str:
     return hashlib.blake2b(json.dumps(value, default=str).encode(), digest_size=8).hexdigest()
 
 
-async def describe(graph: Compiled, evidence: Any) -> dict[str, str]:
+async def describe(graph: Compiled, options: Mapping[str, Any]) -> dict[str, str]:
     """Each part's name, and a digest of its content, since a name can outlive an edit."""
     loaded = origin(graph)
     spec, packs = loaded.checked.graph, loaded.checked.packs
@@ -33,7 +34,7 @@ async def describe(graph: Compiled, evidence: Any) -> dict[str, str]:
         "task": (",".join(packs), [wording, [pack.unit for pack in packs.values()]]),
         "settings": ("", spec.settings),
         "model": await _models(graph, _identity),
-        "evidence": ("", _texts(evidence)),
+        "evidence": ("", _texts(options.get("evidence"), options["without"])),
     }
     return {part: _stamp(name, content) for part, (name, content) in parts.items()}
 
@@ -69,10 +70,11 @@ def differences(one: Mapping[str, str], other: Mapping[str, str]) -> list[str]:
     return [part for part in one if one[part][-8:] != other[part][-8:]]
 
 
-def _texts(evidence: Any) -> list[str]:
+def _texts(evidence: Any, without: Path) -> list[str]:
     if hasattr(evidence, "invoke"):  # a retriever does not show what it holds
         return [type(evidence).__name__]
-    return [passage.page_content for passage in read_evidence(evidence)] if evidence else []
+    passages = read_evidence(evidence, without=without) if evidence else []
+    return [passage.page_content for passage in passages]
 
 
 def calls_at_once(model: Model) -> int:

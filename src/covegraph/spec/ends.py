@@ -88,7 +88,7 @@ def _claim(record: dict[str, Any], draft: str) -> Claim:
     span = record.get("span")
     unanswered = "answer" in record and not record["answer"]
     verdict: Any = record.get("verdict") or ("unverified" if unanswered else None)
-    return Claim(
+    claim = Claim(
         text=record.get("claim") or record.get("statement") or "",
         statement=record.get("statement") or record.get("claim") or "",
         span=span if span and span[1] <= len(draft) else None,
@@ -103,6 +103,7 @@ def _claim(record: dict[str, Any], draft: str) -> Claim:
         note=record.get("note"),
         findings=findings_of(record),
     )
+    return claim | {"signals": record["signals"]} if record.get("signals") else claim
 
 
 def _uncovered(draft: str, claims: list[Claim]) -> list[Span]:

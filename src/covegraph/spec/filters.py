@@ -1,5 +1,6 @@
 """The filters that templates and expressions can use."""
 
+import math
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
@@ -28,9 +29,17 @@ def majority(answers: Iterable[str | None]) -> str | None:
     return next((vote for words, vote in votes if 2 * counts[tuple(words)] > len(votes)), None)
 
 
+def logit(chance: float) -> float:
+    """Log odds, which tell 0.999 from 0.99. They stop short of infinity."""
+    chance = min(max(chance, 1e-4), 1 - 1e-4)
+    return math.log(chance / (1 - chance))
+
+
 FILTERS: dict[str, Callable[..., Any]] = {
     **{name: function for name, function in JINJA_FILTERS.items() if name not in _LEFT_OUT},
     "gather": gather,
     "one_line": one_line,
     "majority": majority,
+    "logit": logit,
+    "log1p": math.log1p,
 }

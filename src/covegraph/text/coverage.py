@@ -29,6 +29,12 @@ def added_words(statement: str, reading: str, context: str) -> list[str]:
     return [statement[w.start : w.end] for w in words(statement) if w.stem not in known]
 
 
+def new_names(statement: str, known: str) -> list[str]:
+    """Its names and figures that `known` lacks. A capital at the start makes no name."""
+    added = added_words(statement.partition(" ")[2], known, "")
+    return [word for word in added if word[0].isdigit() or (word.istitle() and word != "I")]
+
+
 def is_faithful(statement: str, reading: str, context: str) -> bool:
     """Whether it keeps to the sentence. A model that restates a mistake is apt to mend it."""
     added = added_words(statement, reading, context)

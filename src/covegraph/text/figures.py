@@ -15,6 +15,7 @@ _FIGURE = re.compile(
     r"(?: ?(?P<half>[ap])\.?m\b| ?(?P<unit>(?:°|degrees )?[a-zµμ/]+))?",
     re.IGNORECASE,
 )
+_TIME = re.compile(r"(?<![\d:])([01]?\d|2[0-3]):([0-5]?\d)(?![\d:])")
 _NO_UNITS = {"a", "as", "at", "in"}  # to a library of units, these are years, inches and so on
 
 
@@ -35,6 +36,30 @@ def lookalike(statement: str, source: str) -> bool:
         if twins and all(_differ(ours, twin) for twin in twins):
             return True
     return False
+
+
+def on_its_clock(statement: str, source: str) -> str:
+    """The source with 21:00 as 9:00 p.m., if the statement tells the time in that way."""
+
+    def twelve_hour(time: re.Match[str]) -> str:
+        hour = int(time[1])
+        return f"{hour % 12 or 12}:{int(time[2]):02} {'a' if hour < 12 else 'p'}.m."
+
+    is_twelve_hour = any(figure.half for figure in _figures(statement))
+    has_own = any(figure.half for figure in _figures(source))
+    return _TIME.sub(twelve_hour, source) if is_twelve_hour and not has_own else source
+
+
+def spellings(text: str) -> set[str]:
+    """The digits with which the text's figures may be restated: rounded, or on another clock."""
+    found = set()
+    for figure in _figures(text):
+        hour, colon, _ = figure.digits.partition(":")
+        if (colon or figure.half) and hour.isdigit() and len(hour) <= 2:
+            found |= {str(int(hour) % 12 or 12), str(int(hour) % 12 + 12), "00"}
+        elif re.fullmatch(r"\d{1,9}(\.\d+)?", figure.digits):
+            found |= {f"{float(figure.digits):.{places}f}" for places in range(3)}
+    return found
 
 
 def _figures(text: str) -> list[_Figure]:

@@ -3,10 +3,12 @@
 import re
 
 LINK_TARGET = r"\((?:[^()\s]|\([^()\s]{0,100}\)){0,500}\)"
-# A reference to a source: [1], [^2], [doc:3, page 12], 【4】, <sup>5</sup>, ([Name, 2020](url))
+# A reference to a source: [1], [^2], [doc:3, page 12], 【4】, <sup>5</sup>, (source 6),
+# ([Name, 2020](url))
 MARK = re.compile(
     rf"\[\^?\d{{1,3}}(?:[,–-] ?\d{{1,3}}){{0,9}}\](?:{LINK_TARGET})?|【[^】]{{1,60}}】"
     r"|\[(?i:doc|source|ref|page|cit)[^][]{0,60}\](?!\()|(?<=[^\w\s])<sup>[^<]{1,40}</sup>"
+    r"|\((?i:passage|source|document|doc|ref)s? \d{1,3}(?:(?:, | and | & )\d{1,3}){0,9}\)"
     rf"|\(\[[^][]{{1,200}}\]{LINK_TARGET}\)"
 )
 _MARKUP = re.compile(

@@ -9,7 +9,7 @@ from sentencex import get_sentence_boundaries
 
 from covegraph import limits
 from covegraph.text.markup import MARK
-from covegraph.text.words import Span
+from covegraph.text.words import Span, size
 
 _MARKDOWN = MarkdownIt("commonmark").enable("table").disable("inline")
 _LINE = re.compile(r"([^\r\n]*)(?:\r\n?|\n|\Z)")
@@ -61,13 +61,13 @@ def chunk_spans(text: str, words: int = 60) -> list[Span]:
     for block in _blocks(text):
         room = 0
         for start, end in _bounded(text, block):
-            size = _size(text[start:end])
-            if size <= room:
+            length = size(text[start:end])
+            if length <= room:
                 chunks[-1] = (chunks[-1][0], end)
-                room -= size
+                room -= length
             else:
                 chunks.append((start, end))
-                room = words - size
+                room = words - length
     return chunks
 
 
@@ -177,8 +177,3 @@ def _unwrap(text: str, source: str, lines: list[Span], content: str) -> tuple[in
 def _trim(text: str, start: int, end: int) -> Span:
     piece = text[start:end]
     return end - len(piece.lstrip()), start + len(piece.rstrip())
-
-
-def _size(sentence: str) -> int:
-    # Chinese and Japanese have no spaces; a word is about two characters.
-    return len(sentence.split()) + len(re.findall(r"[\u3040-\u9fff]", sentence)) // 2

@@ -26,6 +26,7 @@ _WANTS_ACCOUNT = re.compile(
     re.IGNORECASE,
 )
 _BARE_LIST = re.compile(r"[^,.\n]+(, [A-Z0-9][^,.\n]*){2,}")
+_VERB = re.compile(r"\w [a-z]{2,}(s|ed) (?!(and|or|of)\b)\S")  # as in "Pro costs $49."
 _RESTATED = 0.6
 _PHRASE_WORDS = 5
 _CHAT = re.compile(r"!|\b(I|me|my|you|your|thanks|please)\b", re.IGNORECASE)
@@ -45,7 +46,8 @@ def choose_task(query: str, draft: str | None) -> str:
     if draft is not None:
         is_long = len(stems(draft)) > _PHRASE_WORDS
         is_restated = "," not in draft and overlap(query, draft) >= _RESTATED
-        if draft.rstrip().endswith((".", "。")) and (is_long or is_restated):
+        is_sentence = is_long or is_restated or _VERB.search(draft)
+        if draft.rstrip().endswith((".", "。")) and is_sentence:
             return "longform"  # a sentence, whose verb `is_list` could not see
         is_chat = _CHAT.search(f"{query} {draft}") or len(query.split()) < 3
         return "longform" if is_chat and not _WANTS_FACT.match(query) else "qa"

@@ -104,6 +104,11 @@ def stems(text: str) -> list[str]:
     return [word.stem for word in words(text)]
 
 
+def size(text: str) -> int:
+    """In words. Chinese and Japanese have no spaces; a word is about two characters."""
+    return len(text.split()) + len(re.findall(r"[\u3040-\u9fff]", text)) // 2
+
+
 def stretch_without(text: str, other: str) -> str:
     """The text from the first of its words that the other lacks, to the last."""
     lacking = [word for word in words(text) if word.stem not in _stem_set(other)]

@@ -22,6 +22,9 @@ _SHAPE = {
     "share_att_key": True,
     "type_vocab_size": 0,
 }
+_ROUNDED_FROM = 1024  # in width. A smaller model is quick as it is, and suffers more from 8 bits
+_BLOCK = 128
+_RUNTIME = "com.microsoft"  # the domain of ONNX Runtime's own operators
 
 
 def is_deberta_v3(config: dict[str, Any]) -> bool:
@@ -37,13 +40,22 @@ def convert(config: dict[str, Any], safetensors: Path, target: Path) -> None:
     length = net.op("Shape", "input_ids", start=1)
     square = net.op("Concat", _ints(config["num_attention_heads"]), length, length, axis=0)
     corner = net.op("Slice", _distances(config)[None], _ints(0, 0, 0), square)
-    distances = net.op("Expand", corner, square)
+    # A short text uses only the middle rows of the table of distances.
+    flat = net.op("Reshape", corner, _ints(-1))
+    low, high = net.op("ReduceMin", flat), net.op("ReduceMax", flat)
+    rows = low, net.op("Add", high, np.array([1], np.int32))
+    corner = net.op("Sub", corner, low)
+    distances = [net.op("Expand", each, square) for each in (corner, net.swap(corner, 0, 2, 1))]
     for layer in range(config["num_hidden_layers"]):
         name = f"deberta.encoder.layer.{layer}"
-        attended = net.attention(state, distances, f"{name}.attention.self")
-        state = net.residual(state, attended, f"{name}.attention.output")
-        widened = net.op("Gelu", net.dense(state, f"{name}.intermediate.dense"))
-        state = net.residual(state, widened, f"{name}.output")
+        attended = net.attention(state, rows, distances, f"{name}.attention.self")
+        if layer == config["num_hidden_layers"] - 1:  # only the first place is classified
+            state, attended = (net.op("Gather", x, _ints(0), axis=1) for x in (state, attended))
+        change = net.coarse(attended, f"{name}.attention.output.dense")
+        state = net.norm(net.op("Add", state, change), f"{name}.attention.output.LayerNorm")
+        widened = net.op("Gelu", net.coarse(state, f"{name}.intermediate.dense"))
+        change = net.fine(widened, f"{name}.output.dense")
+        state = net.norm(net.op("Add", state, change), f"{name}.output.LayerNorm")
     first = net.op("Gather", state, np.array(0), axis=1)
     net.save(net.dense(net.op("Gelu", net.dense(first, "pooler.dense")), "classifier"), target)
 
@@ -54,6 +66,7 @@ class _Network:
     def __init__(self, config: dict[str, Any], weights: dict[str, Array]) -> None:
         self.weights, self.epsilon = weights, config["layer_norm_eps"]
         self.heads = config["num_attention_heads"]
+        self.is_rounded = config["hidden_size"] >= _ROUNDED_FROM
         self.graph = onnx.GraphProto(name="deberta")
         table = weights["deberta.encoder.rel_embeddings.weight"].astype(np.float32)
         centred = table - table.mean(-1, keepdims=True)
@@ -77,35 +90,51 @@ class _Network:
         matrix, bias = self.pair(name)
         return self.op("Add", self.op("MatMul", given, matrix.T), bias)
 
+    def coarse(self, given: str, name: str) -> str:
+        """`dense` in 8 bits, with one scale for all of the input."""
+        if not self.is_rounded:
+            return self.dense(given, name)
+        matrix, bias = self.pair(name)
+        rounded, scales = _in_8_bits(matrix)
+        inputs = rounded.T, scales, np.zeros(len(scales), np.int8), bias
+        return self.op("DynamicQuantizeMatMul", given, *inputs, domain=_RUNTIME)
+
+    def fine(self, given: str, name: str) -> str:
+        """The same with a scale for each block. It is slower, but bears a few huge inputs."""
+        if not self.is_rounded:
+            return self.dense(given, name)
+        matrix, bias = self.pair(name)
+        rounded, scales = _in_8_bits(matrix.reshape(len(matrix), -1, _BLOCK))
+        unsigned = (rounded.astype(np.int16) + 128).astype(np.uint8)
+        shape = {"N": len(matrix), "K": matrix.shape[1], "bits": 8, "block_size": _BLOCK}
+        product = self.op(
+            "MatMulNBits", given, unsigned, scales, accuracy_level=4, domain=_RUNTIME, **shape
+        )
+        return self.op("Add", product, bias)
+
     def norm(self, given: str, name: str) -> str:
         return self.op("LayerNormalization", given, *self.pair(name), epsilon=self.epsilon)
 
-    def residual(self, state: str, change: str, name: str) -> str:
-        return self.norm(
-            self.op("Add", state, self.dense(change, f"{name}.dense")), f"{name}.LayerNorm"
-        )
-
-    def attention(self, state: str, distances: str, name: str) -> str:
+    def attention(self, state: str, rows: tuple[str, str], distances: list[str], name: str) -> str:
         """A score adds word against word, word against distance, and distance against word."""
         size = self.positions.shape[1] // self.heads
 
         def heads(part: str) -> str:
-            flat = self.dense(state, f"{name}.{part}_proj")
+            flat = self.coarse(state, f"{name}.{part}_proj")
             return self.swap(self.op("Reshape", flat, _ints(-1, self.heads, size)), 1, 0, 2)
 
-        def by_distance(words: str, part: str) -> str:
+        def by_distance(words: str, part: str, places: str) -> str:
             matrix, bias = self.pair(f"{name}.{part}_proj")
             table = (self.positions @ matrix.T + bias).reshape(-1, self.heads, size)
-            return self.op("MatMul", words, table.transpose(1, 2, 0))
+            used = self.op("Slice", table.transpose(1, 2, 0), *rows, np.array([2], np.int32))
+            return self.op("GatherElements", self.op("MatMul", words, used), places, axis=2)
 
         query, key, value = heads("query"), heads("key"), heads("value")
         scores = self.op(
             "Sum",
             self.op("MatMul", query, self.swap(key, 0, 2, 1)),
-            self.op("GatherElements", by_distance(query, "key"), distances, axis=2),
-            self.op(
-                "GatherElements", self.swap(by_distance(key, "query"), 0, 2, 1), distances, axis=1
-            ),
+            by_distance(query, "key", distances[0]),
+            self.swap(by_distance(key, "query", distances[1]), 0, 2, 1),
         )
         shares = self.op("Softmax", self.op("Div", scores, np.array(math.sqrt(3 * size), "f")))
         mixed = self.swap(self.op("MatMul", shares, value), 1, 0, 2)
@@ -118,7 +147,7 @@ class _Network:
         describe, types = onnx.helper.make_tensor_value_info, onnx.TensorProto
         self.graph.input.append(describe("input_ids", types.INT64, [1, "tokens"]))
         self.graph.output.append(describe(logits, types.FLOAT, [1, "labels"]))
-        sets = [onnx.helper.make_opsetid("", 20), onnx.helper.make_opsetid("com.microsoft", 1)]
+        sets = [onnx.helper.make_opsetid("", 20), onnx.helper.make_opsetid(_RUNTIME, 1)]
         model = onnx.helper.make_model(self.graph, opset_imports=sets, ir_version=9)
         # Weights in a file of their own are mapped into memory, and so load several times faster.
         weights = target.with_suffix(".weights")
@@ -135,6 +164,12 @@ def _distances(config: dict[str, Any]) -> Array:
     far = (np.ceil(stretch * (near - 1)) + near) * np.sign(apart)
     rows = np.where(np.abs(apart) <= near, apart, far) + buckets
     return np.asarray(rows.clip(0, 2 * buckets - 1), np.int32)
+
+
+def _in_8_bits(values: Array) -> tuple[Array, Array]:
+    """Whole numbers, and the scale of each run of them along the last axis."""
+    scales = np.maximum(np.abs(values).max(-1), 1e-12) / 127
+    return np.round(values / scales[..., None]).astype(np.int8), scales.astype(np.float32)
 
 
 def _ints(*values: int) -> Array:

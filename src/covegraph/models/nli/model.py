@@ -69,6 +69,8 @@ class _Classifier:
         options.intra_op_num_threads = max(threads(), 0)
         # Threads that spin between passes would take the cores from the language model.
         options.add_session_config_entry("session.force_spinning_stop", "1")
+        # Without this, sums of 8-bit products overflow on processors that lack VNNI.
+        options.add_session_config_entry("session.x64quantprecision", "1")
         try:
             self.tokenizer = Tokenizer.from_file(str(file.with_name("tokenizer.json")))
             self.session = onnxruntime.InferenceSession(file, options, ["CPUExecutionProvider"])
