@@ -49,7 +49,7 @@ nodes:
         refute: "conflict >= settings.sure and not agreed and (not label or novel < 2 < words)
           and (direct is none or direct >= (0.98 if novel_figures or 2 * novel <= words <= 10 else 0.997))"
         unsupported: "confidence < settings.doubt or not agreed and (
-          words <= 10 and support < 0.01 and (novel or disputed) and not label
+          words <= 10 and support < 0.01 and not label
           if classified else not settings.calibrated)"
       # 4. Mend the sentence, if the judge accepts the change.
       claims: {kind: edit, over: decided, template: mend.j2, unverified: "${unverified}", correct: "${correct}"}

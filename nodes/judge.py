@@ -1,9 +1,11 @@
 import asyncio
 import math
+from typing import Literal
 
 from covegraph.errors import ModelError
 from covegraph.extend import Expression, Flow, Lineage, Step, node_kind
 from covegraph.results import Finding
+from covegraph.text.words import overlap
 
 from .claim_record import Claim, failure, gained, is_trusted, judgements, sureness
 from .judging import NO, YES, Judging, source_of
@@ -23,7 +25,7 @@ class Judge(Judging):
     """More texts, such as samples, against each of which every claim is weighed."""
     apart: bool = False
     """Where a classifier disputes a claim, have it weigh each passage by itself too. `direct` is
-    then the conflict with the worst of them, or 0 if another backs the claim. Else it is null."""
+    then the conflict with the worst of them, or 0 if a closer one backs it. Else it is null."""
 
     adds = ("support", "conflict", "agreed", "disputed", "direct", "hearsay", "classified")
 
@@ -55,9 +57,14 @@ class Judge(Judging):
         """A classifier sees conflicts in a heap of passages that none of them has."""
         several = read if len(read) > 1 else []
         judged = await asyncio.gather(*(self._judgement(step, claim, [at]) for at in several))
-        direct = max(each.get("conflict", 0.0) for each in judged or [together])
-        is_backed = any(each.get("support", 0.0) > NO for each in judged)
-        direct = 0.0 if is_backed else min(direct, claim["conflict"])
+
+        def closeness(side: Literal["support", "conflict"]) -> float:
+            taking = (claim["findings"][j["read"][0]] for j in judged if j.get(side, 0.0) > NO)
+            return max((overlap(claim["statement"], each["text"]) for each in taking), default=0)
+
+        worst = max(each.get("conflict", 0.0) for each in judged or [together])
+        is_outweighed = closeness("support") > closeness("conflict")
+        direct = 0.0 if is_outweighed else min(worst, claim["conflict"])
         return gained(claim, *judged) | {"direct": direct}
 
     async def _judgement(self, step: Step, claim: Claim, read: list[int]) -> Finding:

@@ -326,7 +326,7 @@ def test_prose_with_evidence_is_checked_without_resolving_its_question():
     reply = after(EARLIER, f"{RIGHT} Refunds take 30 days.", model := Checker(), judge=Credulous())
 
     assert report(reply)["verified"]
-    assert model.asked("standalone") == []
+    assert model.prompts == []
 
 
 def test_a_short_answer_is_checked_with_its_question_resolved():

@@ -5,7 +5,9 @@ import re
 from rich.console import Console
 from rich.text import Text
 
-from covegraph.results import Claim, Result
+from covegraph.results import Claim, Result, Source
+from covegraph.text.sentences import split_paragraph
+from covegraph.text.words import overlap
 
 MARKS = {
     "consistent": ("✓", "green"),
@@ -89,10 +91,17 @@ def _check(claim: Claim, colour: str) -> Text:
         claim["question"]
         and f"{claim['question']} → {_short(claim['answer'] or '(no answer)', 200)}",
         claim["correction"] and f"Corrected to {claim['correction']}",
-        *(f'{cited["source"]}: "{_short(cited["text"])}"' for cited in claim["citations"]),
+        *(f'{cited["source"]}: "{_quoted(cited, claim)}"' for cited in claim["citations"]),
         claim["note"],
     ]
     return Text("\n").join([line, *(plain(detail, "dim") for detail in details if detail)])
+
+
+def _quoted(cited: Source, claim: Claim) -> str:
+    """The passage's sentence or line that has most of the claim's words."""
+    lines = cited["text"].split("\n")
+    parts = [line[start:end] for line in lines for start, end in split_paragraph(line)]
+    return _short(max(parts[::-1] or lines, key=lambda p: overlap(claim["statement"], p)), 200)
 
 
 def _short(text: str, size: int = 60) -> str:
