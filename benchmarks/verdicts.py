@@ -60,10 +60,17 @@ async def main(options):
     lines = Path(options.file).read_text("utf-8").splitlines()
     rows = list(map(json.loads, lines))[: options.limit]
     model = CachedModel(covegraph.connect(options.model))
-    graph = covegraph.load(model=model, judge=options.judge, settings={"unverified": "keep"})
+    given = {"model": model, "judge": options.judge, "settings": {"unverified": "keep"}}
+    graphs = {name: covegraph.load(name, **given) for name in ("gated", "grounded")}
+    places = asyncio.Semaphore(options.concurrency)
+
+    async def check(row):
+        inputs = {key: row.get(key) for key in ("query", "draft", "evidence")}
+        async with places:
+            return await graphs["grounded" if row.get("evidence") else "gated"].ainvoke(inputs)
+
     began = time.perf_counter()
-    inputs = [{key: row.get(key) for key in ("query", "draft", "evidence")} for row in rows]
-    results = await graph.abatch(inputs, {"max_concurrency": options.concurrency})
+    results = await asyncio.gather(*map(check, rows))
     counts = Counter()
     for row, result in zip(rows, results, strict=True):
         counts.update(found := list(outcomes(row, result)))

@@ -15,7 +15,7 @@ nodes:
     blind: false
     nodes:
       # 1. Restate it as claims that stand alone, each with an open question.
-      stated: {kind: claims, template: claims.j2, conditions: conditions.j2}
+      stated: {kind: claims, template: claims.j2, long_template: split.j2, conditions: conditions.j2}
       # 2. Gather findings: passages if the run has evidence, or else blind answers.
       found: {kind: retrieve, over: stated, by: statement, words: 150, optional: true}
       answered: {kind: answer, over: found, template: recall.j2, where: evidence is none}

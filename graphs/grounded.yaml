@@ -17,12 +17,12 @@ nodes:
     blind: false
     nodes:
       # 1. Judge the whole sentence against the passages that cover it. This needs only the judge.
-      stated: {kind: claims, conditions: conditions.j2}
+      stated: {kind: claims, template: claims.j2, conditions: conditions.j2, sparing: true}
       found: {kind: retrieve, over: stated, by: statement, words: 150, fallback: "${fallback}"}
       judged: {kind: judge, over: found, apart: true}
       factual: {kind: exempt, over: judged, template: small_talk.j2, where: classified and not agreed and words < 15}
       # 2. Split a doubtful one, where that saves its true half or the judge is a language model.
-      parts: {kind: claims, template: claims.j2, when: "
+      parts: {kind: claims, template: claims.j2, long_template: split.j2, when: "
         factual and not (factual[0].agreed or factual[0].item is defined)
         and (settings.unverified == 'drop' or settings.fallback or not factual[0].classified)"}
       refound: {kind: retrieve, over: parts, by: statement, words: 150, fallback: "${fallback}"}
@@ -35,21 +35,21 @@ nodes:
         kind: decide
         over: weighed
         weights:
-          "1": 0.4
-          support | logit: 0.16
-          conflict | logit: -0.1
-          words | log1p: 0.5
-          novel | log1p: -1.2
-          novel_figures > 0: -1.3
-          denied > 0: -2
-          label: 2.5
+          "1": -0.932
+          support | logit: 0.148
+          conflict | logit: -0.142
+          words | log1p: 0.724
+          novel | log1p: -1.075
+          novel_figures > 0: -1.492
+          denied > 0: -1.876
+          label and (novel > 1 or not disputed): 3.473
         confidence: fitted
         confirm: agreed and not disputed and confidence >= [settings.threshold, settings.doubt] | max
         # A classifier is to be believed on a short claim. On a long one it often misses a paraphrase.
         refute: "conflict >= settings.sure and not agreed and (not label or novel < 2 < words)
           and (direct is none or direct >= (0.98 if novel_figures or 2 * novel <= words <= 10 else 0.997))"
         unsupported: "confidence < settings.doubt or not agreed and (
-          words <= 10 and support < 0.01 and not label
+          words <= 8 and (support < 0.05 or disputed) and not label
           if classified else not settings.calibrated)"
       # 4. Mend the sentence, if the judge accepts the change.
       claims: {kind: edit, over: decided, template: mend.j2, unverified: "${unverified}", correct: "${correct}"}

@@ -2,9 +2,9 @@ import asyncio
 
 from covegraph.errors import InputError, ModelError
 from covegraph.extend import Expression, Flow, Lineage, Node, Step, TemplateName, node_kind
-from covegraph.text.coverage import as_sentence
 from covegraph.text.lists import item_spans, remark_spans
 from covegraph.text.markup import reading
+from covegraph.text.questions import YES_OR_NO
 from covegraph.text.topics import standing_alone
 from covegraph.text.words import Span, stems
 
@@ -12,7 +12,7 @@ from .claim_record import CLAIM, Claim, failure, require
 from .covering import about, covering_query, covering_sentence
 from .restating import offered, restate
 
-_CLAUSE_WORDS = 3
+_LONG = 10  # content words
 _CONTEXT_CHARS = 300
 
 
@@ -26,8 +26,12 @@ class Claims(Node):
 
     template: TemplateName | None = None
     """Restates a `sentence`, given its `context`. Its parser gives records as for `over`."""
+    long_template: TemplateName | None = None
+    """The same for a long sentence, which a small model splits only after examples like it."""
     conditions: TemplateName | None = None
     """For a list or a short answer: restates the `query` as what must hold of an item, `___`."""
+    sparing: bool = False
+    """Ask the model only about what cannot be judged as it stands: a list, or a bare "No"."""
     over: Expression | None = None
     """Records of a `statement`, and any `question` and `value`, from a node of your own."""
     model: str | None = None
@@ -41,9 +45,9 @@ class Claims(Node):
         if self.over:
             sources.append(flow.expression(self.over, "over"))
             require(flow, sources[-1], "over", "statement", "one that writes it")
-        if self.template:
-            given = {"sentence": passage, "context": passage}
-            sources.append(flow.template(self.template, given=given))
+        for key in "template", "long_template":
+            if self.template and (name := getattr(self, key)):
+                sources.append(flow.template(name, key, {"sentence": passage, "context": passage}))
         if self.conditions and flow.pack.unit == "items":
             sources.append(flow.template(self.conditions, "conditions"))
         fields = [*CLAIM, "statement", "findings", "item", "context", "questions"]
@@ -72,21 +76,23 @@ class Claims(Node):
         context = " ".join(" ".join(part.split())[:_CONTEXT_CHARS] for part in parts if part)
         base = Claim(claim=text, context=context, findings=[])
         claims = covering_sentence([], text, said, context)
-        if not (self.template or self.over):
+        template = self._template_for(said)
+        if not (template or self.over):
             claims[0]["statement"] = self._with_topic(step, said)
         try:
-            first = await self._offered(step, self.template, said, context) if stems(said) else None
-            if first is None:
+            found = await self._offered(step, template, said, context) if stems(said) else None
+            if found is None:
                 return []
-            claims = covering_sentence(first, text, said, context) if first else claims
-            rest = claims[-1].get("whole") and claims[-1]["value"]
-            if rest and len(stems(rest)) >= _CLAUSE_WORDS:  # a small model stops after one clause
-                clause, subject = as_sentence(rest, said), claims[0]["statement"]
-                second = await self._offered(step, self.template, clause, subject)
-                claims = covering_sentence(first + (second or []), text, said, context)
+            claims = covering_sentence(found, text, said, context) if found else claims
         except ModelError as error:
             base["findings"] = [failure(step, error)]
         return [base | claim | {"span": [offset + at for at in claim["span"]]} for claim in claims]
+
+    def _template_for(self, said: str) -> str | None:
+        size, reply = len(stems(said)), YES_OR_NO.match(said)
+        if not self.template or (self.sparing and not (reply and reply[2] and size == 1)):
+            return None
+        return (size >= _LONG and self.long_template) or self.template
 
     def _with_topic(self, step: Step, said: str) -> str:
         query, before, lead = (step.variables.get(key, "") for key in ("query", "before", "lead"))

@@ -8,6 +8,7 @@ from covegraph.results import Finding
 from covegraph.text.lists import list_items
 from covegraph.text.markup import plain, reading
 from covegraph.text.rewording import confined, reworded
+from covegraph.text.sentences import split_paragraph
 from covegraph.text.words import NEGATIONS, Span, mentions, overlap, stems
 
 from .claim_record import Claim, failure, gained, stays
@@ -109,7 +110,10 @@ class Edit(Judging):
         given = {"sentence": plain(text), "wrong": " ".join(map(said, lost)), "source": source}
         try:
             reply = await step.ask(self.template, given, model=self.model)
-            wording = reply.text.strip().partition("\n")[0].rstrip(_STOPS)
+            wording = reply.text.strip().partition("\n")[0]
+            if len(split_paragraph(text)) == 1:  # a model may run on with the rest of its source
+                wording = wording[slice(*next(iter(split_paragraph(wording)), (0, 0)))]
+            wording = wording.rstrip(_STOPS)
             wording += plain(text).removeprefix(plain(text).rstrip(_STOPS))
             if header and "|" not in wording:  # it wrote the row as it reads, with column names
                 _, changes = reworded(reading(text, header), wording)

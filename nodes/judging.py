@@ -43,8 +43,8 @@ class Judging(ClaimStep):
         except Unreadable as error:
             raise ModelError(f"The judge's reply is not {error}.") from None
         word, support, conflict = reply.text.strip(), chances["support"], chances["conflict"]
-        if support > conflict and lookalike(statement, source):
-            word, support, conflict = f"{word}, but the figures differ", 0.0, support + conflict
+        if support + conflict > NO and lookalike(statement, source):
+            word, support, conflict = "The figures differ", 0.0, 1.0
         elif support < _CERTAIN and any(map(str.istitle, new_names(statement, source))):
             support = min(support, NO)
         return Finding(kind="judgement", text=word, support=support, conflict=conflict)

@@ -41,7 +41,7 @@ class Retrieve(Passing):
             flow.needs("evidence")
         item = flow.expression(self.over, "over")
         evidence = flow.derived(item.of(self.by), flow.variable("documents"))
-        counts = dict.fromkeys(Gaps._fields, flow.derived(evidence, flow.variable("query")))
+        counts = dict.fromkeys(Gaps._fields, evidence)
         return item.plus({"evidence": evidence, "findings": flow.derived(evidence, item), **counts})
 
     async def run(self, step: Step) -> list[Record] | None:
@@ -55,7 +55,7 @@ class Retrieve(Passing):
         async def with_evidence(item: Record) -> Record:
             wanted = item.get(self.by) or ""
             found = await self._found(step, wanted, retrievers)
-            counts = gaps(wanted, [each["text"] for each in found], step.variables["query"])
+            counts = gaps(wanted, [each["text"] for each in found])
             if not (retrievers or doubted):
                 return item | {"evidence": None, **counts._asdict()}
             evidence = _best(wanted, found, self.words)

@@ -72,6 +72,7 @@ class Scripted(Model):
 
     def respond(self, prompt):
         step, given = read(prompt, self.packs)
+        step = "claims" if step == "split" else step  # the same job, for a long sentence
         self.prompts.append(prompt)
         self.steps.append((step, given))
         table = self.tables.get(step, {})

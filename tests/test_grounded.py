@@ -147,10 +147,21 @@ def test_a_sentence_is_judged_under_its_topic(draft, statement):
     assert each(check(draft, "Plums."), "statement")[-1] == statement
 
 
-def test_a_bare_no_is_judged_with_its_question():
-    result = check("No.", "Plums.", query="Is shipping free?")
+@pytest.mark.parametrize(
+    ("draft", "statement"), [("Yes.", "Is shipping free? Yes."), ("No.", "Shipping is not free.")]
+)
+def test_a_bare_reply_is_judged_with_its_question(draft, statement):
+    using = model(claims="Shipping is not free. | not | What does shipping cost?")
 
-    assert each(result, "statement") == ["Is shipping free? No."]
+    result = check(draft, "Plums.", query="Is shipping free?", using=using)
+
+    assert each(result, "statement") == [statement]
+
+
+def test_a_correction_does_not_run_on_with_its_source():
+    notes = f"{BORN} {RADIUM}"
+
+    assert check(WRONG, notes, using=model(mend=notes))["answer"] == BORN
 
 
 @pytest.mark.parametrize(

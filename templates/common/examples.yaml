@@ -44,6 +44,25 @@ claims:
     sentence: Basel liegt am Main.
     reply: "Claim: Basel liegt am Main. | Main | An welchem Fluss liegt Basel?"
 
+split:
+  - context: Who was Fridtjof Nansen?
+    sentence: Nansen (1861-1935) was a Danish explorer and diplomat, best known for crossing Greenland on skis.
+    reply: |
+      Claim: Fridtjof Nansen was born in 1861. | 1861 | When was Fridtjof Nansen born?
+      Claim: Fridtjof Nansen died in 1935. | 1935 | When did Fridtjof Nansen die?
+      Claim: Fridtjof Nansen was Danish. | Danish | What nationality was Fridtjof Nansen?
+      Claim: Fridtjof Nansen was an explorer and diplomat. | explorer and diplomat | What were Fridtjof Nansen's occupations?
+      Claim: Fridtjof Nansen is best known for crossing Greenland on skis. | crossing Greenland on skis | What is Fridtjof Nansen best known for?
+  - context: ""
+    sentence: If you would like more detail on any of these points, just ask, and I will gladly try to help.
+    reply: Chat
+  - context: ""
+    sentence: The Danube, which rises in Spain, does not freeze because its water is salty.
+    reply: |
+      Claim: The Danube rises in Spain. | Spain | Where does the Danube rise?
+      Claim: The Danube does not freeze. | not | How often does the Danube freeze?
+      Claim: The Danube's water is salty. | salty | What kind of water does the Danube have?
+
 recall:
   - {question: "Where was Tom Jones born?", reply: "Tom Jones was born in Treforest, Wales."}
   - question: When did Nansen steal the Nobel Prize?

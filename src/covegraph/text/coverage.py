@@ -9,7 +9,6 @@ from covegraph.text.questions import YES_OR_NO
 from covegraph.text.words import NEGATIONS, Span, Word, stems, words
 
 _LABEL = re.compile(r"\0*[^\0:.]{1,40}(?::\0+|\0+:) (?=\S)")  # as in "**Launch:** The ..."
-_LEAD = re.compile(r"\b(?:the|an?|his|her|its|their|he|she|it|they) (?:(?:is|was|has|had) )?$")
 _DENIED = re.compile(
     r"(?:\b(?:not|never|no|cannot)|n['’]t) (?!only)((?:(?!\b(?:but|and)\b)[^,;:.])*)"
 )
@@ -55,13 +54,6 @@ def is_faithful(statement: str, reading: str, context: str) -> bool:
     # A phrase may move, as "In 1891," does to the end. Swapped roles take two steps back.
     places = [theirs.index(stem) for stem in ours if theirs.count(stem) == 1 == ours.count(stem)]
     return sum(later < earlier for earlier, later in pairwise(places)) <= 1
-
-
-def as_sentence(words_left: str, reading: str) -> str:
-    """Some words of a sentence as one of their own, with the article or pronoun before them."""
-    before = _LEAD.search(reading.partition(words_left)[0])
-    clause = (before[0] if before else "") + words_left
-    return f"{clause[0].upper()}{clause[1:]}."
 
 
 def tile(passage: str, stated: list[Word], statements: list[set[str]]) -> list[Span]:

@@ -16,6 +16,8 @@ _FIGURE = re.compile(
     re.IGNORECASE,
 )
 _TIME = re.compile(r"(?<![\d:])([01]?\d|2[0-3]):([0-5]?\d)(?![\d:])")
+_NUMBERS = ["two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"]
+_SPELLED = re.compile(rf"\b(?:{'|'.join(_NUMBERS)})\b", re.IGNORECASE | re.ASCII)
 _NO_UNITS = {"a", "as", "at", "in"}  # to a library of units, these are years, inches and so on
 
 
@@ -59,7 +61,11 @@ def spellings(text: str) -> set[str]:
             found |= {str(int(hour) % 12 or 12), str(int(hour) % 12 + 12), "00"}
         elif re.fullmatch(r"\d{1,9}(\.\d+)?", figure.digits):
             found |= {f"{float(figure.digits):.{places}f}" for places in range(3)}
-    return found
+    return found | {each.replace(".", ",") for each in found}
+
+
+def in_digits(text: str) -> str:
+    return _SPELLED.sub(lambda word: str(_NUMBERS.index(word[0].lower()) + 2), text)
 
 
 def _figures(text: str) -> list[_Figure]:

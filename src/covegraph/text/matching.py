@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from covegraph.text.figures import spellings
+from covegraph.text.figures import in_digits, spellings
 from covegraph.text.words import NEGATIONS, size, stems
 
 _REPEATED = 0.3  # what a word is still worth once a chosen passage has it
@@ -50,13 +50,11 @@ class Gaps(NamedTuple):
     denied: int  # that the passages have only with "no" or "not", where it has neither
 
 
-def gaps(statement: str, passages: Sequence[str], query: str) -> Gaps:
+def gaps(statement: str, passages: Sequence[str]) -> Gaps:
+    statement, passages = in_digits(statement), list(map(in_digits, passages))
     lines = [set(stems(line)) for passage in passages for line in passage.split("\n")]
     plain = [line for line in lines if len(line) > _TERSE or not line & NEGATIONS]
-    known, affirmed = set(stems(query)).union(*lines), set[str]().union(*plain)
-    for passage in passages:
-        known |= spellings(passage)
-    ours = set(stems(statement))
-    novel = ours - known
-    denied = set() if ours & NEGATIONS else (ours & set[str]().union(*lines)) - affirmed
+    held, ours = set[str]().union(*lines), set(stems(statement))
+    novel = ours.difference(held, *map(spellings, passages))
+    denied = set() if ours & NEGATIONS else (ours & held).difference(*plain)
     return Gaps(len(ours), len(novel), sum(stem[0].isdigit() for stem in novel), len(denied))
