@@ -20,21 +20,25 @@ nodes:
       stated: {kind: claims, template: claims.j2, conditions: conditions.j2, sparing: true}
       found: {kind: retrieve, over: stated, by: statement, words: 150, fallback: "${fallback}"}
       judged: {kind: judge, over: found, apart: true}
-      factual: {kind: exempt, over: judged, template: small_talk.j2, where: classified and not agreed and words < 15}
+      factual: {kind: exempt, over: judged, template: small_talk.j2,
+        where: classified and not (agreed or item) and words < 15}
       # 2. Split a doubtful one, where that saves its true half or the judge is a language model.
       parts: {kind: claims, template: claims.j2, long_template: split.j2, when: "
-        factual and not (factual[0].agreed or factual[0].item is defined)
+        factual and not factual[0].agreed and not factual | selectattr('item', 'defined') | list
         and (settings.unverified == 'drop' or settings.fallback or not factual[0].classified)"}
       refound: {kind: retrieve, over: parts, by: statement, words: 150, fallback: "${fallback}"}
       rejudged: {kind: judge, over: refound, apart: true}
-      recalled: {kind: answer, over: factual if parts is none else rejudged, template: explain.j2,
-        where: settings.fallback and not (agreed or disputed or hearsay)}
+      recalled:
+        kind: answer
+        over: rejudged if parts or parts == [] and not factual[0].classified else factual
+        template: explain.j2
+        where: settings.fallback and not (agreed or disputed or hearsay)
       weighed: {kind: judge, over: recalled}
       # 3. Decide. Nothing else sets a verdict.
       decided:
         kind: decide
         over: weighed
-        weights:
+        weights:     # fitted to the nli judge. `cove calibrate` fits them to your own rows
           "1": -0.932
           support | logit: 0.148
           conflict | logit: -0.142
@@ -43,14 +47,14 @@ nodes:
           novel_figures > 0: -1.492
           denied > 0: -1.876
           label and (novel > 1 or not disputed): 3.473
-        confidence: fitted
+        confidence: "fitted if (classified or settings.calibrated)
+          and 'answer' not in findings | map(attribute='kind') else (0.1 + 0.9 * support) * (1 - conflict)"
         confirm: agreed and not disputed and confidence >= [settings.threshold, settings.doubt] | max
-        # A classifier is to be believed on a short claim. On a long one it often misses a paraphrase.
-        refute: "conflict >= settings.sure and not agreed and (not label or novel < 2 < words)
-          and (direct is none or direct >= (0.98 if novel_figures or 2 * novel <= words <= 10 else 0.997))"
-        unsupported: "confidence < settings.doubt or not agreed and (
-          words <= 8 and (support < 0.05 or disputed) and not label
-          if classified else not settings.calibrated)"
+        # A classifier can be believed on a short claim. On a long one it often misses a paraphrase.
+        refute: "conflict >= settings.sure and not agreed and (not label or novel < 2 < words) and (
+          direct is none or direct >= (0.98 if novel_figures or 2 * novel <= words <= 10 else 0.997))"
+        unsupported: "confidence < settings.doubt
+          or classified and words <= 8 and (support < 0.05 or disputed) and not label"
       # 4. Mend the sentence, if the judge accepts the change.
       claims: {kind: edit, over: decided, template: mend.j2, unverified: "${unverified}", correct: "${correct}"}
   reviewed: {kind: review, over: checked, when: settings.review}

@@ -184,6 +184,12 @@ def test_dropping_splits_a_doubtful_sentence_to_keep_its_true_half():
     assert result["answer"] == BORN
 
 
+def test_a_model_cannot_wave_through_as_advice_what_the_classifier_doubts():
+    result = check("Always feed the gulls.", BORN, using=model(claims="Advice"), settings={})
+
+    assert each(result, "reason") == ["unsupported"]
+
+
 def test_a_retrievers_long_page_is_searched_and_not_cut_off():
     page = "Gulls follow the ferry across the bay. " * 200 + BORN
 
