@@ -2,7 +2,7 @@ description: Judge each sentence against evidence that the run must have, and ci
 extends: baseline
 settings:
   threshold: 0.3     # the confidence that a claim needs
-  doubt: 0.25        # with less than this, it is unsupported
+  doubt: 0.24        # with less than this, it is unsupported
   sure: 0.7          # the conflict that refutes one
   calibrated: false  # whether the weights were fitted to a judge that is a language model
   correct: true      # put a refuted claim right, or only remove it
@@ -39,14 +39,14 @@ nodes:
         kind: decide
         over: weighed
         weights:     # fitted to the nli judge. `cove calibrate` fits them to your own rows
-          "1": -0.932
-          support | logit: 0.148
-          conflict | logit: -0.142
-          words | log1p: 0.724
-          novel | log1p: -1.075
-          novel_figures > 0: -1.492
-          denied > 0: -1.876
-          label and (novel > 1 or not disputed): 3.473
+          "1": -0.91
+          support | logit: 0.149
+          conflict | logit: -0.139
+          words | log1p: 0.72
+          novel | log1p: -1.061
+          novel_figures > 0: -1.569
+          denied > 0: -1.885
+          label and (novel > 1 or not disputed): 3.595
         confidence: "fitted if (classified or settings.calibrated)
           and 'answer' not in findings | map(attribute='kind') else (0.1 + 0.9 * support) * (1 - conflict)"
         confirm: agreed and not disputed and confidence >= [settings.threshold, settings.doubt] | max
@@ -54,7 +54,7 @@ nodes:
         refute: "conflict >= settings.sure and not agreed and (not label or novel < 2 < words) and (
           direct is none or direct >= (0.98 if novel_figures or 2 * novel <= words <= 10 else 0.997))"
         unsupported: "confidence < settings.doubt
-          or classified and words <= 8 and (support < 0.05 or disputed) and not label"
+          or classified and words <= 8 and (support < 0.02 or disputed) and not label"
       # 4. Mend the sentence, if the judge accepts the change.
       claims: {kind: edit, over: decided, template: mend.j2, unverified: "${unverified}", correct: "${correct}"}
   reviewed: {kind: review, over: checked, when: settings.review}

@@ -87,6 +87,7 @@ def test_a_planner_can_say_that_there_are_no_facts():
     [
         ("When was she born?", False, True),
         ("Where does it rise?", False, True),
+        ("What is used to make these parts?", False, True),
         ("When did Nansen win his prize?", False, False),
         ("Was Raphael born in Florence?", True, False),
     ],

@@ -22,7 +22,7 @@ _NO_ANSWER = re.compile(
     re.IGNORECASE,
 )
 YES_OR_NO = re.compile(r"\W*(?:(yes|true)|(no|false))(?:[,.!:;]|\W*$)", re.IGNORECASE)
-_THING = re.compile(rf"\b{_AUXILIARY} (it|its|they|their|this|these|that)\b")
+_THING = re.compile(rf"\b{_AUXILIARY} (it|its|they|their|that)\b|\b(this|these)\b")
 
 
 def questions_in(text: str) -> list[str]:
