@@ -50,6 +50,8 @@ class Split(Node):
             layout = {"header": header, "lead": lead if is_listed else "", "label": is_label}
             if is_label or not (is_listed or margin.strip()):
                 lead = reading(passage)[:_CONTEXT_CHARS]
+            elif not _MARKER.match(margin):  # the paragraph has moved on
+                lead = ""
             if text != draft:
                 start = draft.find(passage) if draft.count(passage) == 1 else _NOT_IN_DRAFT
             place = {"index": index, "by": by, "headings": self.headings, "start": start}

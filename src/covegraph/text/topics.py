@@ -9,7 +9,7 @@ _PRONOUN = re.compile(
     r"(?:\w+, )?(?:he|she|it|they|his|her|its|their)\b(?! is \w+ (to|that))", re.I
 )
 _OPENING = re.compile(r"[^,]{0,40}, (?![a-z]+ \w+,)")  # as in "In 1891, ", but not "Ann, a poet, "
-_VERB = re.compile(r" (?:are|were|have|had|can|will|[a-z]+s|[a-z]+ed)\b|\W*$")
+_VERB = re.compile(r" (?:are|were|have|had|can|will|[a-z]+s|[a-z]+ed)\b|:|\W*$")
 _QUERY_CHARS = 300
 
 
@@ -22,17 +22,23 @@ def standing_alone(sentence: str, query: str, before: str, lead: str) -> str:
     if YES_OR_NO.match(sentence) and len(stems(sentence)) == 1:
         return f"{query} {sentence}".strip()
     if not _PRONOUN.match(sentence):
-        names = _names(lead)
+        has_own = any(stems(name) != stems(sentence) for name in _subject(sentence))
+        names = [] if has_own else _names(lead)
     elif before:
-        subject = before[opening.end() :] if (opening := _OPENING.match(before)) else before
-        names = [name for name in _names(subject) if stems(subject)[0] == stems(name)[0]]
+        names = _subject(before[opening.end() :] if (opening := _OPENING.match(before)) else before)
     else:
         names = _names(query)
-    return f"{names[0]}: {sentence}" if names and not mentions(sentence, names[0]) else sentence
+    is_clear = len(names) == 1 and not mentions(sentence, names[0])
+    return f"{names[0]}: {sentence}" if is_clear else sentence
+
+
+def _subject(text: str) -> list[str]:
+    """The name that it opens with, if any."""
+    return [name for name in _names(text)[:1] if stems(text)[0] == stems(name)[0]]
 
 
 def _names(text: str) -> list[str]:
-    """Runs of capitalised words. A text's first word needs a verb or nothing after it."""
+    """Runs of capitalised words. A text's first word needs a verb, a colon or the end."""
     runs: list[Span] = []
     for _, start, end in words(text):
         if runs and text[runs[-1][1] : start] in " -" and not text[start].islower():
