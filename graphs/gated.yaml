@@ -34,7 +34,7 @@ nodes:
         over: weighed
         confidence: (0.1 + 0.9 * support) * (1 - conflict)
         confirm: agreed and not disputed and confidence >= settings.threshold
-        refute: conflict >= settings.sure and not (agreed or hearsay and evidence is none)
+        refute: conflict >= settings.sure and not (agreed or hearsay)
       # 5. Mend the sentence, if the judge accepts the change.
       claims: {kind: edit, over: decided, template: mend.j2, unverified: "${unverified}", correct: "${correct}"}
   reviewed: {kind: review, over: checked, when: settings.review}

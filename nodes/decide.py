@@ -106,7 +106,7 @@ def _citations(statement: str, read: list[Finding]) -> list[Source]:
 def _why(claim: Claim, is_unsupported: bool) -> tuple[Reason, str]:
     if failures := [each["text"] for each in claim["findings"] if each["kind"] == "failure"]:
         return "failed", failures[0]
-    if claim.get("hearsay") and not (claim["disputed"] and claim.get("evidence")):
+    if claim.get("hearsay"):
         return "undecided", "Only the user's own text says so."
     if claim.get("evidence") is not None:
         if not is_unsupported:

@@ -17,8 +17,8 @@ class Judge(Judging):
 
     A claim gains `support` and `conflict`, from 0 to 1, over all its judgements so far. It is
     `agreed` if any of them said True, and `disputed` if any said False. Passages that are not
-    trusted count for none of these. If they back it, it is `hearsay`. `classified` says that the
-    judge is a classifier.
+    trusted count for none of these. If they back it and no other passage disputes it, it is
+    `hearsay`. `classified` says that the judge is a classifier.
     """
 
     against: Expression | None = None
@@ -92,10 +92,12 @@ def _tallied(claim: Claim) -> Claim:
             judged.append((each["support"], each["conflict"], sureness(findings, each)))
         seen.update(each["read"])
     told = [each.get("support", 0.0) for each in findings if not is_trusted(each)]
+    against = (each for each in judgements(claim) if each["conflict"] > NO)
+    disputing = {findings[at]["kind"] for each in against for at in each["read"]}
     return claim | {
         "support": max((support * sure for support, _, sure in judged), default=0.0),
         "conflict": 1 - math.prod(1 - conflict * sure for _, conflict, sure in judged),
         "agreed": any(support > YES for support, _, _ in judged),
         "disputed": any(conflict > NO for _, conflict, _ in judged),
-        "hearsay": any(support > NO for support in told),
+        "hearsay": any(support > NO for support in told) and "passage" not in disputing,
     }

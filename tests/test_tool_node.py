@@ -171,7 +171,7 @@ def test_a_claim_gets_the_closest_passages_that_fit():
 
     [claim] = checked(RIGHT, lambda question: found, keys="tool: search, words: 12")["claims"]
 
-    assert [f["text"] for f in claim["findings"] if f["kind"] == "passage"] == [RIGHT, found[0]]
+    assert [f["text"] for f in claim["findings"] if f["kind"] == "passage"] == [RIGHT]
 
 
 def test_where_chooses_the_claims_that_are_looked_up():

@@ -37,8 +37,9 @@ class Check(NamedTuple):
 
 
 class Graphs:
-    def __init__(self, model: Any, options: GraphOptions) -> None:
+    def __init__(self, model: Any, options: GraphOptions, *, correct: bool = True) -> None:
         self._options = options
+        self._defaults = {"unverified": "keep", **({} if correct else {"correct": False})}
         self._system_prompt = options.get("system_prompt", "auto")
         refuse_unknown("system_prompt", [self._system_prompt], get_args(sources.SystemPrompt))
         named = options.get("graph")
@@ -71,7 +72,7 @@ class Graphs:
             judge=self._options.get("judge"),
             evidence=self._options.get("evidence"),
             settings={key: value for key, value in settings.items() if key not in theirs},
-            defaults={"unverified": "keep", "fallback": fallback},
+            defaults={**self._defaults, "fallback": fallback},
         )
 
 

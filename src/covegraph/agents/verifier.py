@@ -37,7 +37,7 @@ class Verifier:
         refuse_unknown("on_refuted", [self.on_refuted], get_args(outcome.OnRefuted))
         refuse_unknown("on_unsupported", [self.on_unsupported], get_args(outcome.OnUnsupported))
         refuse_unknown("on_outage", [self.on_outage], get_args(outcome.OnOutage))
-        self.graphs = Graphs(model, options)
+        self.graphs = Graphs(model, options, correct=self.on_refuted != "refuse")
         self.follow_up = load(_FOLLOW_UP, model=Required(model))
 
     # Each form runs its graphs in its own way, because a host's checkpointer may have only one.
