@@ -21,7 +21,7 @@ nodes:
       found: {kind: retrieve, over: stated, by: statement, words: 150, fallback: "${fallback}"}
       judged: {kind: judge, over: found, apart: true}
       factual: {kind: exempt, over: judged, template: small_talk.j2,
-        where: classified and not (agreed or item) and words < 15}
+        where: classified and not item and words < 15 and (not agreed or novel == words)}
       # 2. Split a doubtful one, where that saves its true half or the judge is a language model.
       parts: {kind: claims, template: claims.j2, long_template: split.j2, when: "
         factual and not factual[0].agreed and not factual | selectattr('item', 'defined') | list

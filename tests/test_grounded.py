@@ -179,6 +179,12 @@ def test_a_fact_is_no_small_talk_whatever_the_judge_says(draft):
     assert (result["flagged"], result["unchecked"]) == (True, [])
 
 
+def test_a_greeting_is_not_confirmed_by_a_passage_that_has_none_of_its_words():
+    result = check("Hello!", BORN, judge=Classifier(lambda *_: "True"))
+
+    assert (result["claims"], result["verified"]) == ([], False)
+
+
 def test_dropping_splits_a_doubtful_sentence_to_keep_its_true_half():
     draft = "Marie Curie was born in Warsaw and kept bees."
     claims = f"{BORN} | Warsaw | Where?\nMarie Curie kept bees. | bees | What did she keep?"

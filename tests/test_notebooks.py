@@ -36,7 +36,7 @@ ROWS = {
     },
 }
 SHOWS = {
-    "agent": ["founded in 1987", r"(kept|corrected): \w"],
+    "agent": ["founded in 1987", r"(kept|corrected|annotated): \w"],
     "paper": [r"\| factored \| \d", r"\| factored:strategy=rule \| \d", "image/png"],
     "tour": [r"joint, \d+ calls", r"factor_revise, \d+ calls", "Q: ", "<iframe"],
     "variant": ["the draft would leak", "Did you mean 'revise.j2'", "<iframe"],
