@@ -69,10 +69,10 @@ def indexes():
 
 def test_linked_folders_are_followed_and_each_file_is_read_once():
     write("kb/own.md", WARSAW)
-    write("shared/far.md", PARIS)
+    write("outside/far.md", PARIS)
     for link, target in {
-        "kb/more": "../shared",
-        "shared/back": "../kb",
+        "kb/more": "../outside",
+        "outside/back": "../kb",
         "kb/a.md": "own.md",
     }.items():
         Path(link).symlink_to(target)
