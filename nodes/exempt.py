@@ -3,7 +3,7 @@ import asyncio
 from covegraph.errors import ModelError
 from covegraph.extend import Expression, Flow, Lineage, Step, TemplateName, node_kind
 from covegraph.text.coverage import new_names
-from covegraph.text.words import NEGATIONS, stems
+from covegraph.text.words import NEGATIONS, one_line, stems
 
 from .claim_record import Claim, fields
 from .judging import YES, Judging
@@ -23,7 +23,6 @@ class Exempt(Judging):
 
     def reads(self, flow: Flow, claims: Lineage) -> list[Lineage]:
         flow.expression(self.where, "where", given=flow.fields_of(claims))
-        flow.variable("passage")
         return [*super().reads(flow, claims), flow.template(self.template)]
 
     async def revise(self, step: Step, claims: list[Claim]) -> list[Claim]:
@@ -40,7 +39,7 @@ class Exempt(Judging):
 
         def paragraphs(query: str) -> list[str]:
             text, _ = step.pack.template(self.template).render(step.variables | {"query": query})
-            return [" ".join(paragraph.split()) for paragraph in text.split("\n\n")]
+            return list(map(one_line, text.split("\n\n")))
 
         # A judge may take "We offer none" to follow from "I found none", so words are compared too.
         ours = set(stems(said)) - NEGATIONS

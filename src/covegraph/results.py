@@ -77,6 +77,10 @@ class Result(TypedDict):
     usage: Usage
 
 
+def flags(claim: Mapping[str, Any]) -> bool:
+    return claim["verdict"] in ("inconsistent", "partial") or claim.get("reason") == "unsupported"
+
+
 def findings_of(record: Mapping[str, Any]) -> list[Finding]:
     """A claim's findings. A blind map gives it just a `question` and an `answer`, which are one."""
     findings: list[Finding] = list(record.get("findings") or [])

@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from typing import Any
 
-from covegraph.results import Claim, Result
+from covegraph.results import Claim, Result, flags
 from covegraph.runs.contexts import as_evidence, read_contexts
-from covegraph.runs.verdicts import flags, was_checked
+from covegraph.runs.verdicts import was_checked
 from covegraph.spec.compiler import load
 
 __all__ = ["assert_grounded", "assert_passed"]

@@ -57,7 +57,7 @@ def revised(
 
 
 def _is_unbacked(claim: Claim) -> bool:
-    """A check that failed backs nothing. Nor does a user's word, where the evidence differs."""
+    """A check that failed backs nothing. Nor does a passage that disputes an open claim."""
     findings = claim.get("findings", [])
     judged = [f for f in findings if f["kind"] == "judgement" and f.get("trusted", True)]
     of_passages = [f for f in judged if any(findings[at]["kind"] == "passage" for at in f["read"])]

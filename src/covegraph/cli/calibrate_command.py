@@ -5,7 +5,7 @@ import click
 
 from covegraph.cli import options
 from covegraph.cli.eval_command import measuring_options, runner_options
-from covegraph.cli.run_command import column_option
+from covegraph.cli.options import column_option
 from covegraph.errors import InputError
 
 if TYPE_CHECKING:

@@ -5,8 +5,7 @@ from typing import Any
 import click
 
 from covegraph.cli import INCOMPLETE, options
-from covegraph.cli.options import F
-from covegraph.cli.run_command import column_option
+from covegraph.cli.options import F, column_option
 
 
 def measuring_options(command: F) -> F:

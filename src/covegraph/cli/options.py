@@ -22,6 +22,17 @@ def parse_settings(pairs: tuple[str, ...] | list[str]) -> dict[str, Any]:
     return {name.strip(): scalar(value.strip()) for name, _, value in split}
 
 
+def _parse_columns(pairs: tuple[str, ...]) -> dict[str, str]:
+    columns: dict[str, str] = {}
+    for pair in pairs:
+        role, equals, name = (part.strip() for part in pair.partition("="))
+        if not equals:
+            raise click.BadParameter(f"'{pair}' is not ROLE=NAME. Write it as answer={pair}.")
+        if columns.setdefault(role, name) != name:
+            raise click.BadParameter(f"'{role}' is given two columns. Keep one.")
+    return columns
+
+
 graph_option = click.option(
     "--graph", metavar="G", help="A built-in graph or a YAML file. [default: gated]"
 )
@@ -52,6 +63,15 @@ settings_option = click.option(
     multiple=True,
     callback=lambda _context, _option, pairs: parse_settings(pairs),
     help="Override one of the graph's settings.",
+)
+column_option = click.option(
+    "--column",
+    "columns",
+    metavar="ROLE=NAME",
+    multiple=True,
+    callback=lambda _context, _option, pairs: _parse_columns(pairs),
+    help="The column for question, answer (the logged one), contexts, gold or spans. "
+    "NAME may be nested, as in outputs.reply, or empty for none.",
 )
 
 

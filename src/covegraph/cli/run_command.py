@@ -9,18 +9,7 @@ from typing import Any
 import click
 
 from covegraph.cli import INCOMPLETE, REFUTED
-from covegraph.cli.options import graph_options
-
-
-def _parse_columns(pairs: tuple[str, ...]) -> dict[str, str]:
-    columns: dict[str, str] = {}
-    for pair in pairs:
-        role, equals, name = (part.strip() for part in pair.partition("="))
-        if not equals:
-            raise click.BadParameter(f"'{pair}' is not ROLE=NAME. Write it as answer={pair}.")
-        if columns.setdefault(role, name) != name:
-            raise click.BadParameter(f"'{role}' is given two columns. Keep one.")
-    return columns
+from covegraph.cli.options import column_option, graph_options
 
 
 def _parse_rate(text: str | None) -> float | None:
@@ -31,17 +20,6 @@ def _parse_rate(text: str | None) -> float | None:
         if 0 <= rate <= 1:
             return rate
     raise click.BadParameter(f"'{text}' is not a share from 0 to 1. Write it as 0.05 or 5%.")
-
-
-column_option = click.option(
-    "--column",
-    "columns",
-    metavar="ROLE=NAME",
-    multiple=True,
-    callback=lambda _context, _option, pairs: _parse_columns(pairs),
-    help="The column for question, answer (the logged one), contexts, gold or spans. "
-    "NAME may be nested, as in outputs.reply, or empty for none.",
-)
 
 
 @click.command("run")

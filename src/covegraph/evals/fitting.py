@@ -14,8 +14,7 @@ from covegraph.evals.data import Example
 from covegraph.evals.regression import Sample, Scores
 from covegraph.evals.runner import Run, Runner
 from covegraph.evals.spans import overlaps
-from covegraph.results import Claim
-from covegraph.runs.verdicts import flags
+from covegraph.results import Claim, flags
 from covegraph.spec.graph_file import Entry
 from covegraph.spec.outline import origin
 

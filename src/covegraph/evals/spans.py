@@ -5,9 +5,8 @@ from typing import Any
 
 from covegraph.errors import InputError
 from covegraph.evals.report import Labelled, Outcome
-from covegraph.results import Result, Span
+from covegraph.results import Result, Span, flags
 from covegraph.rows import from_cell
-from covegraph.runs.verdicts import flags
 from covegraph.text.sentences import sentence_spans
 
 UNSCORED = 0.5  # the score of an answer in which no claim has a confidence

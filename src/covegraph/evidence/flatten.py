@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from covegraph.evidence.passages import Passage, named, one_line, runs, trail
-from covegraph.text.words import size
+from covegraph.evidence.passages import Passage, named, runs, trail
+from covegraph.text.words import one_line, size
 
 Fields = tuple[tuple[str, Any], ...]  # an object; unlike a dict, it keeps a key that comes twice
 

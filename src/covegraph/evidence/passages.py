@@ -6,7 +6,7 @@ from typing import NamedTuple
 from langchain_core.documents import Document
 
 from covegraph.text.sentences import chunk_spans
-from covegraph.text.words import size
+from covegraph.text.words import one_line, size
 
 PASSAGE_WORDS = 60
 HEADING_CHARS = 200  # a longer one is read as text, since every passage under it would repeat it
@@ -63,10 +63,6 @@ def _last_as_passage(headings: list[Heading]) -> Passage:
 
 def trail(*headings: str) -> str:
     return " > ".join(dict.fromkeys(filter(None, headings)))
-
-
-def one_line(text: str) -> str:
-    return " ".join(text.split())
 
 
 def pieces(paragraph: str) -> list[str]:

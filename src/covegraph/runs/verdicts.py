@@ -4,9 +4,7 @@ from collections import Counter
 from collections.abc import Mapping
 from typing import Any
 
-
-def flags(claim: Mapping[str, Any]) -> bool:
-    return claim["verdict"] in ("inconsistent", "partial") or claim.get("reason") == "unsupported"
+from covegraph.results import flags
 
 
 def was_checked(result: Mapping[str, Any]) -> bool:

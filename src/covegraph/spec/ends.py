@@ -6,7 +6,7 @@ from typing import Any
 
 from covegraph import limits
 from covegraph.errors import InputError, LimitError
-from covegraph.results import NOTHING_CONFIRMED, Claim, Result, Source, Span, findings_of
+from covegraph.results import NOTHING_CONFIRMED, Claim, Result, Source, Span, findings_of, flags
 from covegraph.spec.graph_file import Graph
 from covegraph.spec.pack import Pack
 from covegraph.spec.sandbox import evaluate
@@ -68,7 +68,6 @@ def result(frame: Frame, graph: Graph) -> Result:
     answer = "\n".join(map(str, answer)) if isinstance(answer, list) else str(answer)
     unchecked = _uncovered(variables["draft"], claims)
     verdicts = {claim["verdict"] for claim in claims}
-    unsupported = any(claim["reason"] == "unsupported" for claim in claims)
     confidences = [claim["confidence"] for claim in claims if claim["confidence"] is not None]
     return Result(
         answer=answer if answer.strip() else NOTHING_CONFIRMED,
@@ -76,7 +75,7 @@ def result(frame: Frame, graph: Graph) -> Result:
         task=frame["task"],
         claims=claims,
         unchecked=unchecked,
-        flagged=unsupported or bool(verdicts & {"inconsistent", "partial"}),
+        flagged=any(map(flags, claims)),
         verified=verdicts == {"consistent"} and not unchecked and not frame["problems"],
         score=min(confidences, default=None),
         status="incomplete" if frame["problems"] else "complete",

@@ -7,7 +7,7 @@ from typing import Any
 
 from jinja2.filters import FILTERS as JINJA_FILTERS
 
-from covegraph.text.words import stems
+from covegraph.text.words import one_line, stems
 
 # No prompt needs these, and they are random or make values whose size is hard to foresee.
 _LEFT_OUT = {"batch", "pprint", "random", "slice", "urlize", "wordwrap", "xmlattr"}
@@ -16,10 +16,6 @@ _LEFT_OUT = {"batch", "pprint", "random", "slice", "urlize", "wordwrap", "xmlatt
 def gather(records: Iterable[Mapping[str, Any]], field: str) -> list[Any]:
     """One list from the lists that the records hold in `field`."""
     return [item for record in records for item in record[field] or []]
-
-
-def one_line(text: str) -> str:
-    return " ".join(text.split())
 
 
 def majority(answers: Iterable[str | None]) -> str | None:

@@ -3,7 +3,7 @@
 import re
 
 from covegraph.text.questions import YES_OR_NO
-from covegraph.text.words import Span, mentions, stems, words
+from covegraph.text.words import Span, mentions, one_line, stems, words
 
 _PRONOUN = re.compile(
     r"(?:\w+, )?(?:he|she|it|they|his|her|its|their)\b(?! is \w+ (to|that))", re.I
@@ -18,7 +18,7 @@ def standing_alone(sentence: str, query: str, before: str, lead: str) -> str:
 
     A pronoun is left in place, since a wrong guess at it would change what the sentence says.
     """
-    query = " ".join(query.split())[-_QUERY_CHARS:]
+    query = one_line(query)[-_QUERY_CHARS:]
     if YES_OR_NO.match(sentence) and len(stems(sentence)) == 1:
         return f"{query} {sentence}".strip()
     if not _PRONOUN.match(sentence):

@@ -104,6 +104,10 @@ def stems(text: str) -> list[str]:
     return [word.stem for word in words(text)]
 
 
+def one_line(text: str) -> str:
+    return " ".join(text.split())
+
+
 def size(text: str) -> int:
     """In words. Chinese and Japanese have no spaces; a word is about two characters."""
     return len(text.split()) + len(re.findall(r"[\u3040-\u9fff]", text)) // 2

@@ -6,9 +6,9 @@ from typing import Any
 import lxml.html
 
 from covegraph.evidence.formats.tables import Row, table_passages
-from covegraph.evidence.passages import Block, Heading, Passage, one_line, pieces, under_headings
+from covegraph.evidence.passages import Block, Heading, Passage, pieces, under_headings
 from covegraph.files import decode
-from covegraph.text.words import vocabulary
+from covegraph.text.words import one_line, vocabulary
 
 Element = Any
 Locate = Callable[[Element], str]  # gives a paragraph's or a row's place

@@ -8,8 +8,9 @@ from docutils import nodes
 from docutils.core import publish_doctree
 
 from covegraph.evidence.formats.tables import Row, table_passages
-from covegraph.evidence.passages import Block, Heading, Passage, one_line, pieces, under_headings
+from covegraph.evidence.passages import Block, Heading, Passage, pieces, under_headings
 from covegraph.files import decode
+from covegraph.text.words import one_line
 
 _SETTINGS = {
     "_disable_config": True,

@@ -11,11 +11,11 @@ from covegraph.evidence.passages import (
     Block,
     Heading,
     Passage,
-    one_line,
     pieces,
     runs,
     under_headings,
 )
+from covegraph.text.words import one_line
 
 
 def blocks(data: bytes) -> Iterator[Passage]:

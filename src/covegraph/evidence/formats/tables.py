@@ -11,10 +11,10 @@ from covegraph.evidence.passages import (
     Heading,
     Passage,
     named,
-    one_line,
     runs,
     under_headings,
 )
+from covegraph.text.words import one_line
 
 # A year or a date is none, since it may well name a column.
 _FIGURE = re.compile(r"(?!(?:19|20)\d\d(?:-\d\d){0,2}$)\W*\d[\d\W]*")
