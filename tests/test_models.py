@@ -19,7 +19,7 @@ from hypothesis import strategies as st
 
 from covegraph.errors import InputError, ModelError, ModelSetupError
 from covegraph.models import Prompt, Reply, Request, Token, connect, gate
-from covegraph.models.loop import run_sync
+from covegraph.models.loop import background_loop, run_sync
 from covegraph.models.replies import trim
 from tests.standin import FAULTS, Rejected, StandIn
 from tests.waiting import until
@@ -337,6 +337,28 @@ def test_run_sync_works_inside_a_loop_and_carries_the_context():
         return run_sync(read())
 
     assert asyncio.run(host()) == "mine"
+
+
+def test_ctrl_c_while_the_work_is_handed_over_cancels_it(monkeypatch):
+    loop, began, ended = background_loop(), threading.Event(), threading.Event()
+
+    async def work():
+        began.set()
+        try:
+            await never("")
+        finally:
+            ended.set()
+
+    def hand_over(*arguments):
+        monkeypatch.undo()
+        loop.call_soon_threadsafe(*arguments)
+        began.wait()
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(loop, "call_soon_threadsafe", hand_over)
+    with pytest.raises(KeyboardInterrupt):
+        run_sync(work())
+    assert ended.wait(20)
 
 
 def test_ctrl_c_closes_the_request():

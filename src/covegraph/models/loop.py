@@ -4,6 +4,7 @@ import asyncio
 import os
 import threading
 from collections.abc import Callable, Coroutine, Hashable
+from concurrent.futures import Future
 from typing import Any, TypeVar
 
 T = TypeVar("T")
@@ -55,8 +56,16 @@ def run_sync(coroutine: Coroutine[Any, Any, T]) -> T:
     if asyncio._get_running_loop() is loop:
         coroutine.close()
         raise RuntimeError("A blocking call inside a node would wait for ever. Await ainvoke().")
-    future = asyncio.run_coroutine_threadsafe(coroutine, loop)
+    # Ctrl-C can come while the work is handed over, before there is a future of it to cancel.
+    caller_gone: Future[None] = Future()
+
+    async def while_awaited() -> T:
+        task = asyncio.current_task()
+        assert task
+        caller_gone.add_done_callback(lambda _: loop.call_soon_threadsafe(task.cancel))
+        return await coroutine
+
     try:
-        return future.result()
+        return asyncio.run_coroutine_threadsafe(while_awaited(), loop).result()
     finally:
-        future.cancel()  # after Ctrl-C
+        caller_gone.set_result(None)
