@@ -25,6 +25,10 @@ class Refused(ModelError):
     """The server will not take the request as it is."""
 
 
+class NoChatTemplate(ModelError):
+    """It is a base model, which completes only raw text."""
+
+
 class TooLong(ModelError):
     """The prompt and the reply do not fit in the model's context."""
 
@@ -47,6 +51,8 @@ def from_status(status: int, text: str) -> CoveError:
     said = f"HTTP {status}: {' '.join(text.split())}".rstrip(": ")
     if status == 402 or "insufficient_quota" in text:
         return ModelSetupError(f"the account is out of credit ({said}). Top it up.")
+    if re.search(r"template not found|provide a chat template", text):
+        return NoChatTemplate(said)
     if status in (429, 502, 503, 529):
         return Unavailable(said)
     if status >= 500 or status in (408, 409, 424):

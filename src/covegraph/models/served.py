@@ -10,7 +10,7 @@ from typing import Any, Self
 
 from covegraph.errors import ModelError, ModelSetupError
 from covegraph.models.base import Model, Reply, Request
-from covegraph.models.failures import Refused, TooLong
+from covegraph.models.failures import NoChatTemplate, Refused, TooLong
 from covegraph.models.gate import Gate
 from covegraph.models.loop import per_process, run_async
 from covegraph.models.names import Settings, open_model
@@ -36,6 +36,7 @@ class ServedModel(Model):
         self._secrets = settings.secrets()
         self._met = False
         self._thinks = False
+        self._has_template = True
         self._rejected: set[str] = set()
 
     def __repr__(self) -> str:
@@ -83,8 +84,17 @@ class ServedModel(Model):
     async def _complete(self, request: Request) -> Reply:
         await self._ready()
         self._gate.limit = self.settings.concurrency or self._gate.limit or self.concurrency
-        if self.chat or request.prompt.chat:
-            request = replace(request, prompt=replace(request.prompt, chat=True), stop=())
+        if self._has_template and (self.chat or request.prompt.chat):
+            try:
+                chat = replace(request.prompt, chat=True)
+                return await self._shared(replace(request, prompt=chat, stop=()))
+            except NoChatTemplate:
+                if self.settings.mode == "chat":
+                    raise ModelSetupError("it has no chat template. Leave out mode=chat.") from None
+                self._has_template = False
+        return await self._shared(replace(request, prompt=replace(request.prompt, chat=False)))
+
+    async def _shared(self, request: Request) -> Reply:
         key = object() if request.temperature else (self, replace(request, sample=0))
         return await self._gate.share(key, lambda: self._answer(request))
 
