@@ -110,6 +110,9 @@ def finding(claim: Claim) -> str:
 
 def _sent(reply: AIMessage, text: str, report: dict[str, Any]) -> AIMessage:
     metadata = reply.response_metadata | {KEY: report}
+    if text != reply.text and str(metadata.get("id")).startswith("resp_"):
+        # OpenAI keeps the draft under this id, and the next turn would go on from there.
+        metadata["draft_id"] = metadata.pop("id")
     return reply.model_copy(
         update={"content": with_text(reply, text), "response_metadata": metadata}
     )
