@@ -144,7 +144,11 @@ def test_check_marks_each_claim_where_it_stands():
         (PROSE, ["--json"], 1),
         ("Marie Curie moved in 1891.", [], 0),
         ("Marie Curie moved in 1891.", ["--strict"], 1),
-        ("Thanks for asking!", ["--strict"], 0),
+        ("Thanks for asking!", ["--strict"], 1),
+        ("Thanks for asking!", [], 0),
+        (PROSE_CORRECTED, ["--strict"], 0),
+        (PROSE_CORRECTED + "\n\n```\nx = 1\n```", ["--strict", "--json"], 1),
+        (PROSE_CORRECTED, ["--strict", "--graph", "factored"], 1),
         (PROSE_CORRECTED + "\n", ["--graph", "factored"], 0),
         (PROSE, ["--graph", "factored"], 1),
     ],
@@ -347,6 +351,51 @@ def test_a_terminal_without_unicode_still_gets_the_answer():
     done = subprocess.run([COVE, "ask", PROSE_QUERY], capture_output=True, env=environment)
 
     assert (done.returncode, PROSE_CORRECTED.encode() in done.stdout) == (0, True), done.stderr
+
+
+WRITERS = [["check", "text.md"], ["check", "text.md", "--json"], ["schema"], ["--help"]]
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs /dev/full")
+@pytest.mark.parametrize("arguments", WRITERS, ids=" ".join)
+@pytest.mark.parametrize("output", [">/dev/full", ">&-", "", ">/dev/full 2>&1"])
+def test_output_that_cannot_be_written_makes_the_status_2(arguments, output):
+    Path("text.md").write_text(PROSE)
+    reading, writing = os.pipe()
+    os.close(reading)
+
+    command = ["sh", "-c", f'exec "$@" {output}', "sh", COVE, *arguments]
+    done = subprocess.run(command, stdout=writing, stderr=subprocess.PIPE, text=True)
+    os.close(writing)
+
+    said = [line for line in done.stderr.splitlines() if not line.startswith("Saved to")]
+    assert done.returncode == 2, done.stderr
+    assert ["output" in line for line in said] == ([] if "2>" in output else [True])
+
+
+@pytest.mark.parametrize(
+    ("code", "words"),
+    [
+        ("\nraise ValueError('two\\nlines')", ["mine.py:2", "ValueError: two lines"]),
+        ("raise EOFError", ["mine.py:1", "EOFError"]),
+        ("raise BaseException('panic')", ["panic"]),
+        ("raise SystemExit('gave up')", ["gave up"]),
+        ("raise MemoryError", ["Out of memory"]),
+    ],
+)
+def test_a_crash_makes_the_status_2_with_one_line(code, words):
+    Path("mine.py").write_text(code)
+
+    assert_refused(cove("--plugin", "mine.py", "list"), *words)
+
+
+def test_a_traceback_is_shown_on_request(monkeypatch):
+    Path("mine.py").write_text("1 / 0")
+    monkeypatch.setenv("COVE_TRACEBACK", "1")
+
+    done = cove("--plugin", "mine.py", "list")
+
+    assert (done.exit_code, done.stderr.startswith("Traceback")) == (2, True)
 
 
 def interrupt(process):

@@ -1,11 +1,15 @@
 """Reading users' files, and writing ours so that a crash never leaves half of one."""
 
+import io
 import os
 import uuid
 from pathlib import Path
+from typing import BinaryIO
 
 from covegraph import limits
 from covegraph.errors import InputError, LimitError
+
+_CHUNK_BYTES = 1 << 16
 
 
 def user_path(name: str | Path) -> Path:
@@ -25,16 +29,28 @@ def decode(data: bytes, source: str) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
-def read_text(path: Path, max_bytes: int = limits.FILE_BYTES) -> str:
+def read_at_most(file: BinaryIO, max_bytes: int) -> bytes | None:
+    """All that is left, or None if that is too much. `read(n)` would set n bytes aside at once."""
+    data = io.BytesIO()
+    while data.tell() <= max_bytes and (chunk := file.read(_CHUNK_BYTES)):
+        data.write(chunk)
+    return data.getvalue() if data.tell() <= max_bytes else None
+
+
+def read_bytes(path: Path, max_bytes: int = limits.FILE_BYTES) -> bytes:
     try:
         with path.open("rb") as file:
             too_large = os.fstat(file.fileno()).st_size > max_bytes
-            data = b"" if too_large else file.read(max_bytes + 1)
+            data = None if too_large else read_at_most(file, max_bytes)
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
-    if too_large or len(data) > max_bytes:
+    if data is None:
         raise LimitError(f"{path} is over the limit of {max_bytes:,} bytes. Split it.")
-    return decode(data, str(path))
+    return data
+
+
+def read_text(path: Path, max_bytes: int = limits.FILE_BYTES) -> str:
+    return decode(read_bytes(path, max_bytes), str(path))
 
 
 def write_text(path: Path, text: str) -> None:

@@ -7,6 +7,7 @@ from covegraph.results import Claim, Result, flags
 from covegraph.runs.contexts import as_evidence, read_contexts
 from covegraph.runs.verdicts import was_checked
 from covegraph.spec.compiler import load
+from covegraph.text.terminal import printable_line
 
 __all__ = ["assert_grounded", "assert_passed"]
 
@@ -42,7 +43,7 @@ def assert_passed(result: Result, *, strict: bool = False) -> Result:
         unchecked = [result["draft"][start:end] for start, end in result["unchecked"]]
         lines = [" ".join(causes), *(line for claim in open_claims for line in _told(claim))]
         lines += [f"- not checked: {text}" for text in unchecked]
-        raise AssertionError("\n".join(map(_printable, lines)))
+        raise AssertionError("\n".join(map(printable_line, lines)))
     return result
 
 
@@ -73,8 +74,3 @@ def _told(claim: Claim) -> list[str]:
     if claim["note"]:
         lines.append(f"    {claim['note']}")
     return lines
-
-
-def _printable(line: str) -> str:
-    """A passage may hold terminal codes, and the message goes to a terminal."""
-    return "".join(c if c.isprintable() else " " if c.isspace() else "\ufffd" for c in line)

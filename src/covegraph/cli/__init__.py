@@ -1,20 +1,22 @@
 """The `cove` command. Each subcommand is a module here, and imports the library when it runs."""
 
+import os
 import sys
 from importlib import import_module
+from typing import Any
 
 import click
 
+from covegraph.cli.exits import FAILED, INCOMPLETE, INTERRUPTED, REFUTED, reporting_failures
 from covegraph.cli.plugins import load_plugin
-from covegraph.errors import CoveError
+from covegraph.errors import InputError
+
+__all__ = ["FAILED", "INCOMPLETE", "INTERRUPTED", "REFUTED", "main"]
 
 COMMANDS = [
     "ask", "check", "run", "eval", "calibrate", "new", "lint", "prompts", "schema", "draw", "view",
     "list",
 ]  # fmt: skip
-
-# Exit statuses. 1 is kept for "the text has a refuted claim", so that CI can tell them apart.
-REFUTED, FAILED, INCOMPLETE, INTERRUPTED = 1, 2, 3, 130
 
 
 class Commands(click.Group):
@@ -27,25 +29,20 @@ class Commands(click.Group):
         command: click.Command = import_module(f"{__name__}.{cmd_name}_command").command
         return command
 
+    def main(self, *args: Any, **options: Any) -> Any:
+        with reporting_failures():
+            if sys.stdout is None:
+                raise InputError(f"Standard output is closed. Send it to a file or {os.devnull}.")
+            return super().main(*args, **options)
+
+    # Around these two, click's `main` would itself exit with 1 on Ctrl-C or a broken pipe.
+    def make_context(self, *args: Any, **options: Any) -> click.Context:
+        with reporting_failures():
+            return super().make_context(*args, **options)
+
     def invoke(self, ctx: click.Context) -> None:
-        try:
+        with reporting_failures():
             super().invoke(ctx)
-        except CoveError as error:
-            _fail(str(error))
-        except OSError as error:  # even asking whether a path exists can fail
-            if error.filename is None:
-                raise
-            _fail(f"Cannot use {error.filename}: {error.strerror}. Check the path.")
-        except KeyboardInterrupt:
-            click.echo("Interrupted.", err=True)
-            sys.exit(INTERRUPTED)
-
-
-def _fail(message: str) -> None:
-    from covegraph.cli.display import plain  # the message may quote a server or a file
-
-    click.echo(plain(f"Error: {message}").plain, err=True)
-    sys.exit(FAILED)
 
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})

@@ -15,7 +15,7 @@ from covegraph.cli.options import (
     save_option,
 )
 from covegraph.errors import InputError, LimitError
-from covegraph.files import decode, read_text
+from covegraph.files import decode, read_at_most, read_text
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -28,7 +28,7 @@ _MOST_BYTES = 4 * limits.TEXT_CHARS
 @click.command()
 @click.argument("file", metavar="FILE|-")
 @click.option("--query", default="", metavar="Q", help="The question that the text answers.")
-@click.option("--strict", is_flag=True, help="Exit with 1 for an unverified claim too.")
+@click.option("--strict", is_flag=True, help="Exit with 0 only if all of the text is verified.")
 @graph_options
 @embeddings_option
 @json_option
@@ -66,7 +66,18 @@ def command(file: str, query: str, strict: bool, as_json: bool, save: bool, **op
         sys.exit(REFUTED)
     if result["status"] == "incomplete":
         sys.exit(INCOMPLETE)
-    sys.exit(REFUTED if strict and "unverified" in verdicts else 0)
+    if strict and not result["verified"]:
+        click.echo(f"--strict fails: {_why_unverified(result)}.", err=True)
+        sys.exit(REFUTED)
+
+
+def _why_unverified(result: "Result") -> str:
+    verdicts = {claim["verdict"] for claim in result["claims"]}
+    if not verdicts:
+        return "nothing was checked"
+    if None in verdicts:
+        return "this graph gives no verdicts. Use 'gated' or 'grounded'"
+    return "some of the text was not " + ("confirmed" if "unverified" in verdicts else "checked")
 
 
 def _identity(file: str) -> str | int | None:
@@ -81,8 +92,10 @@ def _read(file: str) -> str:
     if file != "-":
         name, text = file, read_text(Path(file), _MOST_BYTES)
     else:
-        name, data = "Standard input", sys.stdin.buffer.read(_MOST_BYTES + 1)
-        if len(data) > _MOST_BYTES:
+        if sys.stdin is None:
+            raise InputError("Standard input is closed. Pipe the text in, or name its file.")
+        name, data = "Standard input", read_at_most(sys.stdin.buffer, _MOST_BYTES)
+        if data is None:
             raise LimitError(f"{name} is over the limit of {_MOST_BYTES:,} bytes. Split it.")
         text = decode(data, name)
     if not text.strip():

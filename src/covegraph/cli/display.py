@@ -7,6 +7,7 @@ from rich.text import Text
 
 from covegraph.results import Claim, Result, Source
 from covegraph.text.sentences import split_paragraph
+from covegraph.text.terminal import printable
 from covegraph.text.words import overlap
 
 MARKS = {
@@ -16,13 +17,12 @@ MARKS = {
     "partial": ("~", "yellow"),
     "inconsistent": ("✗", "red"),
 }
-_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 _SAYS_SOMETHING = re.compile(r"[^\W\d_]|\d(?!\d*[.)]$)")
 
 
 def plain(text: str, style: str = "") -> Text:
     """Without control characters, which a terminal would obey."""
-    return Text(_CONTROL.sub("\ufffd", text), style)
+    return Text(printable(text), style)
 
 
 def show_draft(console: Console, draft: str) -> None:

@@ -9,6 +9,7 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, T
 from rich.table import Table
 from rich.text import Text
 
+from covegraph.cli.display import plain
 from covegraph.evals.bound import Candidate
 from covegraph.evals.report import HEADLINES, Report, Summary
 from covegraph.evals.runner import OnProgress
@@ -106,10 +107,10 @@ def print_report(report: Report) -> None:
         _metrics("cost per question", [s for s in summaries if s.role != "control"], costs)
     )
     for note in report.notes:
-        console.print(_plain(note), soft_wrap=True)
+        console.print(plain(note), soft_wrap=True)
     errors = report.scores()["errors"]
     for error in errors[:ERRORS_SHOWN]:
-        console.print(_plain("{graph} failed on {id}: {error}".format(**error)), soft_wrap=True)
+        console.print(plain("{graph} failed on {id}: {error}".format(**error)), soft_wrap=True)
     if len(errors) > ERRORS_SHOWN:
         console.print(f"--json lists all {len(errors)} failures.")
 
@@ -136,9 +137,9 @@ def _console() -> Console:
 
 def _table(first: str, *headings: str) -> Table:
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
-    table.add_column(_plain(first), overflow="fold")
+    table.add_column(plain(first), overflow="fold")
     for heading in headings:
-        table.add_column(_plain(heading), justify="right", no_wrap=True)
+        table.add_column(plain(heading), justify="right", no_wrap=True)
     return table
 
 
@@ -169,12 +170,8 @@ def _cells(summary: Summary, columns: list[Column]) -> list[str]:
 
 
 def _name(summary: Summary) -> Text:
-    return _plain(summary.graph, "bold" if summary.role == "graph" else "dim")
+    return plain(summary.graph, "bold" if summary.role == "graph" else "dim")
 
 
 def _number(value: float | None, style: str) -> str:
     return "-" if value is None else format(value, style)
-
-
-def _plain(text: str, style: str = "") -> Text:
-    return Text("".join(c if c.isprintable() or c == "\n" else "\ufffd" for c in text), style)

@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from covegraph.errors import InputError
 from covegraph.evidence.formats import READERS, SAVE_AS
+from covegraph.text.terminal import printable_line
 
 _NAMES_SHOWN = 5
 
@@ -86,8 +87,7 @@ def report_skipped(listing: Listing) -> None:
 
 
 def warn(message: str) -> None:
-    # A terminal would obey control characters in a file's name.
-    _warn_once("".join(c if c.isprintable() else "\ufffd" for c in message), Path.cwd())
+    _warn_once(printable_line(message), Path.cwd())
 
 
 @lru_cache(maxsize=10_000)  # one command may load the same evidence for several graphs

@@ -16,6 +16,7 @@ from covegraph.errors import InputError
 from covegraph.evidence import formats, search
 from covegraph.evidence.finding import File
 from covegraph.evidence.passages import Passage
+from covegraph.files import read_at_most
 from covegraph.text.words import size
 
 _SCHEMA = f"""
@@ -147,8 +148,8 @@ def _read_bytes(file: File) -> bytes:
     try:
         with file.name.open("rb") as opened:
             if file.status.st_size <= limits.FILE_BYTES:
-                data = opened.read(limits.FILE_BYTES + 1)  # a pipe does not tell its size
-                if len(data) <= limits.FILE_BYTES:
+                data = read_at_most(opened, limits.FILE_BYTES)  # a pipe does not tell its size
+                if data is not None:
                     return data
     except OSError as error:
         raise formats.Unreadable(f"{error.strerror}. Check the file's permissions.") from None
