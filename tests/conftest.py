@@ -7,6 +7,10 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
+def pytest_addoption(parser):
+    parser.addoption("--tgi", action="append", default=[], help="a TGI server to test against")
+
+
 @pytest.fixture(autouse=True)
 def _own_settings(monkeypatch, tmp_path):
     """Tests neither use the developer's model and keys nor add to their saved runs."""

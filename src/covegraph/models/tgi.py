@@ -9,8 +9,8 @@ from typing import Any, Self
 
 from huggingface_hub import AsyncInferenceClient, constants
 
-from covegraph.errors import ModelError
-from covegraph.models.base import Reply, Request
+from covegraph.errors import ModelError, ModelSetupError
+from covegraph.models.base import Prompt, Reply, Request
 from covegraph.models.failures import NotFound, reading_reply
 from covegraph.models.http import fetch, fetch_json
 from covegraph.models.names import Settings
@@ -21,6 +21,8 @@ from covegraph.models.served import MEETING_SECONDS, ServedModel
 WORTH_WARMING = 4000
 GATHER_SECONDS = 0.005  # for the calls of one fan-out to arrive
 REMEMBERED_PREFIXES = 1000
+ONLY_THE_LIKELIEST = 1e-6  # as `top_p`
+PROBE = Request(Prompt("Once upon a time,"), max_tokens=8, logprobs=True)
 
 
 class TgiModel(ServedModel):
@@ -28,6 +30,8 @@ class TgiModel(ServedModel):
         base = re.sub(r"/(generate|v1|v1/chat/completions)$", "", settings.url)
         super().__init__(settings, f"tgi:{settings.url}", server=base)
         self._max_stops = 4
+        self._adapter = settings.model
+        self._always_samples = False
         self._cold: dict[int, int] = {}  # calls that are computing each prefix; 0 once it is cached
 
     async def _meet(self) -> None:
@@ -36,10 +40,25 @@ class TgiModel(ServedModel):
             with reading_reply():
                 self.concurrency = info.get("max_concurrent_requests", self.concurrency)
                 self._max_stops = info.get("max_stop_sequences", self._max_stops)
-                self._weights = f"{self._server} {info.get('model_id')} {info.get('model_sha')}"
+                # The mark of the llama.cpp back end, which does not name itself.
+                self._always_samples = info.get("max_best_of") == 0
+                named, revision = info.get("model_id"), info.get("model_sha")
+                self._adapter = "" if self.settings.model in ("tgi", named) else self.settings.model
+                self._weights = f"{self._server} {named} {revision} {self._adapter}".rstrip()
 
         with suppress(NotFound):  # a proxy may pass on only the routes that generate
             await self._gate.retry(read_info, min(self.timeout, MEETING_SECONDS))
+        if self._adapter:
+            await self._gate.retry(self._refuse_unknown_adapter, self.timeout)
+
+    async def _refuse_unknown_adapter(self) -> None:
+        """TGI lists no adapters, and runs the base model for a name that it does not know."""
+        adapted, base = [await self._generate(PROBE, name) for name in (self._adapter, "")]
+        if adapted == base:
+            raise ModelSetupError(
+                f"the server seems to have no adapter '{self._adapter}': it gives the base "
+                "model's very logprobs. Use a name from its --lora-adapters, or leave the name out."
+            )
 
     async def _warm(self, request: Request) -> None:
         """TGI caches a prompt only when its request ends, so a cold fan-out computes each anew."""
@@ -57,23 +76,28 @@ class TgiModel(ServedModel):
 
     async def _send(self, request: Request) -> Reply:
         request = replace(request, stop=request.stop[: self._max_stops])
-        reply = await (self._chat(request) if request.prompt.chat else self._generate(request))
+        if self._always_samples:  # it reports logprobs after sampling, when one token is left
+            request = replace(request, logprobs=False)
+        route = self._chat if request.prompt.chat else self._generate
+        reply = await route(request, self._adapter)
         if (key := _prefix_key(request)) in self._cold:
             self._cold[key] = 0
         return reply
 
-    async def _chat(self, request: Request) -> Reply:
+    def _greedy(self, request: Request) -> dict[str, float]:
+        is_needed = self._always_samples and not request.temperature
+        return {"top_p": ONLY_THE_LIKELIEST} if is_needed else {}
+
+    async def _chat(self, request: Request, adapter: str) -> Reply:
         async def post(options: dict[str, Any]) -> Reply:
             with _Call(f"{self._server}/v1", self.settings) as call, reading_reply():
                 messages = request.prompt.messages()
-                model = self.settings.model or "tgi"  # any other name is a LoRA adapter's
-                return read_choice(
-                    await call.chat_completion(messages, model=model, **options), True
-                )
+                answer = await call.chat_completion(messages, model=adapter or "tgi", **options)
+                return read_choice(answer, True)
 
-        return await self._negotiate(openai_options(request), post)
+        return await self._negotiate(openai_options(request) | self._greedy(request), post)
 
-    async def _generate(self, request: Request) -> Reply:
+    async def _generate(self, request: Request, adapter: str) -> Reply:
         async def post(options: dict[str, Any]) -> Reply:
             with _Call(f"{self._server}/generate", self.settings) as call, reading_reply():
                 await call.text_generation(
@@ -81,7 +105,7 @@ class TgiModel(ServedModel):
                     details=True,
                     return_full_text=False,
                     max_new_tokens=request.max_tokens,
-                    adapter_id=self.settings.model or None,
+                    adapter_id=adapter or None,
                     **options,
                 )
                 return _read_generation(call.generation, call.prompt_tokens, request.logprobs)
@@ -92,7 +116,7 @@ class TgiModel(ServedModel):
             "do_sample": bool(request.temperature),
             "stop": list(request.stop) or None,
             "top_n_tokens": TOP_TOKENS if request.logprobs else None,
-            **(sampling if request.temperature else {}),
+            **(sampling if request.temperature else self._greedy(request)),
         }
         return await self._negotiate(options, post)
 
