@@ -1,9 +1,10 @@
+from dataclasses import replace
 from typing import ClassVar
 
 from pydantic import Field, PrivateAttr
 
 from covegraph.errors import ModelError
-from covegraph.extend import Expression, Flow, Lineage, Reply, Step, TemplateName, node_kind
+from covegraph.extend import CallReply, Expression, Flow, Lineage, Step, TemplateName, node_kind
 from covegraph.results import Finding
 from covegraph.text.words import overlap, stems
 
@@ -30,7 +31,7 @@ class Account(ClaimStep):
     blind: ClassVar[bool] = True  # for drawings, as on a map
     sees: ClassVar[tuple[str, ...]] = ("query",)
     # Each sentence of a text has its own branch, and all of them want the same greedy reply.
-    _replies: dict[tuple[str, str], Reply] = PrivateAttr(default_factory=dict)
+    _replies: dict[tuple[str, str], CallReply] = PrivateAttr(default_factory=dict)
 
     def reads(self, flow: Flow, claims: Lineage) -> list[Lineage]:
         flow.expression(self.where, "where", given=flow.fields_of(claims))
@@ -54,10 +55,11 @@ class Account(ClaimStep):
             found = [failure(step, error)] * len(claims)
         return [gained(c, f) if it else c for c, f, it in zip(claims, found, chosen, strict=True)]
 
-    async def _reply(self, step: Step, query: str) -> Reply:
+    async def _reply(self, step: Step, query: str) -> CallReply:
         if not (reply := self._replies.get(key := (step.pack.name, query))):
             given = {"query": query}
-            reply = await step.ask(
+            # The call is no one branch's, so its id is the same whichever gets here first.
+            reply = await replace(step, branch=[]).ask(
                 self.template, given, model=self.model, blind=True, logprobs=True
             )
             if len(self._replies) >= _REMEMBERED:
@@ -65,7 +67,7 @@ class Account(ClaimStep):
             self._replies[key] = reply
         return reply
 
-    def _finding(self, claim: Claim, query: str, reply: Reply) -> Finding:
+    def _finding(self, claim: Claim, query: str, reply: CallReply) -> Finding:
         """It is as sure as its least likely name or figure that the claim has too."""
         wanted = set(stems(claim["statement"].partition(" ")[2])) - set(stems(query))
         chances = {
@@ -74,6 +76,5 @@ class Account(ClaimStep):
             if stem in wanted and not written[0].islower()
         }
         sureness = min([self.at_most, *chances.values()])
-        return Finding(
-            kind="answer", question=query, text=answer_in(reply, query), sureness=sureness
-        )
+        text, calls = answer_in(reply, query), [reply.call]
+        return Finding(kind="answer", question=query, text=text, sureness=sureness, calls=calls)

@@ -5,7 +5,17 @@ from typing import ClassVar
 from pydantic import Field, PositiveInt
 
 from covegraph.errors import ModelError
-from covegraph.extend import Expression, Flow, Lineage, Reply, Step, TemplateName, node_kind
+from covegraph.extend import (
+    CallError,
+    CallReply,
+    Expression,
+    Flow,
+    Lineage,
+    Reply,
+    Step,
+    TemplateName,
+    node_kind,
+)
 from covegraph.results import Finding
 from covegraph.text.markup import plain
 from covegraph.text.questions import YES_OR_NO, is_closed, is_no_answer, options_of, reversed_choice
@@ -67,7 +77,7 @@ class Answer(ClaimStep):
         [planned] = await screen(step, [blank], self.model)
         return planned if planned["question"] else claim | {"findings": planned["findings"]}
 
-    async def _replies(self, step: Step, question: str) -> list[Reply | Finding]:
+    async def _replies(self, step: Step, question: str) -> list[CallReply | Finding]:
         try:
             reply = await self._ask(step, question)
             if not _opens_with_first_option(question, reply):
@@ -81,24 +91,27 @@ class Answer(ClaimStep):
         said, again = (set(stems(each.text)) for each in (reply, second))
         if (said ^ again) - set(stems(" ".join(options_of(question) or ()))):  # "A is smaller"
             return [reply, second]
-        return [Finding(kind="answer", question=question, text="")]
+        return [Finding(kind="answer", question=question, text="", calls=[reply.call, second.call])]
 
-    async def _ask(self, step: Step, question: str) -> Reply:
+    async def _ask(self, step: Step, question: str) -> CallReply:
         given, limit = {"question": question}, self.max_tokens
         reply = await step.ask(
             self.template, given, model=self.model, blind=True, logprobs=True, max_tokens=limit
         )
         if reply.finish == "length" and not whole_part(reply):
-            raise ModelError(f"The reply to {self.template} was cut off. Raise its max_tokens.")
+            cause = f"The reply to {self.template} was cut off. Raise its max_tokens."
+            raise CallError(cause, reply.call)
         return reply
 
-    def _finding(self, claim: Claim, question: str, reply: Reply | Finding) -> Finding:
-        if not isinstance(reply, Reply):
+    def _finding(self, claim: Claim, question: str, reply: CallReply | Finding) -> Finding:
+        if not isinstance(reply, CallReply):
             return reply
-        if not (text := answer_in(reply, question)):
-            return Finding(kind="answer", question=question, text="")
+        text = answer_in(reply, question)
+        finding = Finding(kind="answer", question=question, text=text, calls=[reply.call])
+        if not text:
+            return finding
         sureness = _sureness(claim, question, reply) if reply.tokens else self.unmeasured
-        return Finding(kind="answer", question=question, text=text, sureness=sureness)
+        return finding | {"sureness": sureness}
 
 
 def answer_in(reply: Reply, question: str) -> str:

@@ -7,7 +7,7 @@ from typing import Any, ClassVar, cast
 from typing_extensions import TypedDict
 
 from covegraph.errors import ModelError
-from covegraph.extend import Flow, Lineage, Step
+from covegraph.extend import CallError, Flow, Lineage, Step
 from covegraph.results import Finding, Reason, Source, Verdict, findings_of
 from covegraph.text.lists import item_spans
 from covegraph.text.words import Span
@@ -30,6 +30,7 @@ class Claim(TypedDict, total=False):
     questions: list[str]  # where one would not cover it
     context: str  # what a new question needs to name its subject
     findings: list[Finding]
+    cove_calls: dict[str, list[str]]  # see `results.made_by`
     evidence: list[Source] | None  # from `retrieve`; null if the run has none
     words: int  # this and the next three are from `retrieve` too
     novel: int
@@ -78,7 +79,8 @@ def gained(claim: Claim, *findings: Finding) -> Claim:
 
 def failure(step: Step, error: ModelError) -> Finding:
     step.problem(str(error))
-    return Finding(kind="failure", text=str(error))
+    calls = [error.call] if isinstance(error, CallError) else []
+    return Finding(kind="failure", text=str(error), calls=calls)
 
 
 def questions_of(claim: Claim) -> list[str]:

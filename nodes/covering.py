@@ -70,4 +70,5 @@ def about(item: str, test: Claim, query: str) -> Claim:
         statement=test["statement"].replace(SLOT, item),
         question=question.replace(SLOT, item),
         value=test["value"] if SLOT in question else item,
+        cove_calls=test.get("cove_calls", {}),
     )

@@ -121,7 +121,7 @@ class Edit(Judging):
             if kept:
                 wording = confined(text, wording, [_span(step, claim) for claim in lost])
             mended, changes = reworded(text, wording)
-            finding = Finding(kind="edit", text=mended)
+            finding = Finding(kind="edit", text=mended, calls=[reply.call])
             if reply.finish == "length" or not _is_sound(text, mended, lost, kept):
                 return finding, []
             known = "\n".join([*map(said, kept), source]).strip()
@@ -133,6 +133,7 @@ class Edit(Judging):
         may_stay = self.unverified == "keep" and mentions(source, added)
         is_accepted = judged["support"] > YES or (may_stay and judged["conflict"] < _NO_OBJECTION)
         finding |= {"support": judged["support"], "conflict": judged["conflict"]}
+        finding["calls"] += judged["calls"]
         return finding, changes if is_accepted else []
 
 

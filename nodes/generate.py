@@ -5,17 +5,18 @@ from pydantic import Field, NonNegativeFloat, PositiveInt
 
 from covegraph.errors import ModelError
 from covegraph.extend import (
+    CallReply,
     Expression,
     Flow,
     Lineage,
     Node,
-    Reply,
     Step,
     TemplateName,
     Unreadable,
     node_kind,
     parsers,
 )
+from covegraph.results import made_by
 
 from .screening import check_screening, screen_plan
 
@@ -81,14 +82,15 @@ class Generate(Node):
             passage, start = step.variables["passage"], step.variables["start"]
             span = [start, start + len(passage)]
             lost = dict.fromkeys(["value", "question", "answer"])
-            return [
-                {"claim": passage, "span": span, "note": str(error), "reason": "failed", **lost}
-            ]
+            claim = {"claim": passage, "span": span, "note": str(error), "reason": "failed", **lost}
+            return [made_by(claim, ["claim"], sorted(step.calls))]
+        if parser.plans:
+            value = [made_by(c, {"claim", "answer"} & c.keys(), [reply.call]) for c in value]
         if parser.plans and self.screen:
             return await screen_plan(step, value, self.model)
         return value
 
-    async def _ask(self, step: Step) -> Reply:
+    async def _ask(self, step: Step) -> CallReply:
         reply = await step.ask(
             self.template,
             model=self.model,

@@ -1,7 +1,6 @@
 """The one way to ask a judge, whether it is a language model or a classifier."""
 
-from covegraph.errors import ModelError
-from covegraph.extend import Flow, Lineage, Step, TemplateName, Unreadable, parsers
+from covegraph.extend import CallError, Flow, Lineage, Step, TemplateName, Unreadable, parsers
 from covegraph.models import Prompt, Request
 from covegraph.results import Finding
 from covegraph.text.coverage import new_names
@@ -41,13 +40,15 @@ class Judging(ClaimStep):
         try:
             chances = parsers()["support"].parse(reply, {})
         except Unreadable as error:
-            raise ModelError(f"The judge's reply is not {error}.") from None
+            raise CallError(f"The judge's reply is not {error}.", reply.call) from None
         word, support, conflict = reply.text.strip(), chances["support"], chances["conflict"]
         if support + conflict > NO and lookalike(statement, source):
             word, support, conflict = "The figures differ", 0.0, 1.0
         elif support < _CERTAIN and any(map(str.istitle, new_names(statement, source))):
             support = min(support, NO)
-        return Finding(kind="judgement", text=word, support=support, conflict=conflict)
+        return Finding(
+            kind="judgement", text=word, support=support, conflict=conflict, calls=[reply.call]
+        )
 
 
 def stands_alone(finding: Finding) -> bool:

@@ -4,6 +4,7 @@ from pydantic import PrivateAttr, model_validator
 
 from covegraph.errors import InputError
 from covegraph.extend import Expression, Fanout, Flow, Lineage, Node, Step, node_kind
+from covegraph.results import made_by
 
 Record = dict[str, Any]
 
@@ -64,12 +65,12 @@ class Map(Fanout):
         return views
 
     def gather(self, step: Step, results: list[Record]) -> list[Record]:
-        views = self._views(step)
+        views, calls = self._views(step), step.branch_calls
         if self.together and results:
-            results = [_nth(results[0], n) for n in range(len(views))]
-        written, skipped = iter(results), dict.fromkeys(self.nodes)
+            results, calls = [_nth(results[0], n) for n in range(len(views))], calls * len(views)
+        written, skipped = zip(results, calls, strict=True), dict.fromkeys(self.nodes)
         return [
-            item | (skipped if view is None else next(written))
+            item | skipped if view is None else _gained(item, *next(written))
             for item, view in zip(records(step, self.over), views, strict=True)
         ]
 
@@ -84,6 +85,11 @@ class Map(Fanout):
             for item in items
         ]
         return [None if None in view.values() else view for view in views]
+
+
+def _gained(item: Record, written: Record, calls: list[str]) -> Record:
+    is_claim = item.keys() & {"claim", "statement", "question"}
+    return (made_by(item, written, calls) if is_claim else item) | written
 
 
 def _nth(result: Record, n: int) -> Record:

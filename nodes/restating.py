@@ -5,6 +5,7 @@ from contextlib import suppress
 from typing import Any
 
 from covegraph.extend import Parser, Reply, Step, Unreadable, parsers
+from covegraph.results import made_by
 from covegraph.text.coverage import new_names
 from covegraph.text.questions import is_no_answer
 from covegraph.text.words import overlap, stretch_without
@@ -30,7 +31,7 @@ async def restate(
             step.problem(f"the reply to {template} was cut off. Raise its max_tokens.")
         return []
     if parsed != []:
-        return offered(parsed)
+        return [made_by(claim, ["statement"], [reply.call]) for claim in offered(parsed)]
     needed = _SURE_IF_NAMED if new_names(sentence, context) else _SURE_OF_NOTHING
     return None if is_no_answer(sentence) or _chance_of_nothing(reply, parser) >= needed else []
 

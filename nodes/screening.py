@@ -7,6 +7,7 @@ from typing import cast
 
 from covegraph.errors import ModelError
 from covegraph.extend import Flow, Lineage, Step, node_kind
+from covegraph.results import made_by
 from covegraph.text.questions import is_closed, lacks_subject, options_of, questions_in
 from covegraph.text.sentences import sentence_spans
 from covegraph.text.words import NEGATIONS, fold, mentions, overlap, stems
@@ -90,6 +91,7 @@ async def screen(step: Step, claims: list[Claim], model: str | None) -> list[Cla
             return gained(claim, failure(step, error)) | {"question": None, "note": str(error)}
         question = next(iter(questions_in(reply.text)), None)
         note = fault(claim, question)
+        claim = made_by(claim, [f"question of {step.path}"], [reply.call])
         return claim | ({"question": None, "note": note} if note else {"question": question})
 
     return list(await asyncio.gather(*map(screened, claims)))

@@ -89,7 +89,7 @@ def test_json_is_the_result_and_nothing_else(command, model):
     }
     assert set(result["claims"][0]) == {
         *("text", "span", "value", "question", "answer", "correction", "citations"),
-        *("confidence", "verdict", "note", "statement", "findings", "reason"),
+        *("confidence", "verdict", "note", "statement", "findings", "reason", "calls"),
     }
     assert set(result["usage"]) == {"calls", "prompt_tokens", "completion_tokens"}
     assert (result["draft"], result["answer"]) == (PROSE, PROSE_CORRECTED)

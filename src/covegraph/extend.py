@@ -13,10 +13,12 @@ from covegraph.spec.registry import (
     parsers,
     tools,
 )
-from covegraph.spec.step import Step
+from covegraph.spec.step import CallError, CallReply, Step
 from covegraph.spec.tools import ask_tool
 
 __all__ = [
+    "CallError",
+    "CallReply",
     "Expression",
     "Fanout",
     "Flow",

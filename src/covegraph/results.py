@@ -1,15 +1,18 @@
 """What a graph takes and returns."""
 
-from collections.abc import Mapping
-from typing import Any, Literal, NotRequired
+from collections.abc import Iterable, Mapping
+from importlib import import_module
+from typing import Any, Literal, NotRequired, TypeVar, cast
 
 from typing_extensions import TypedDict
 
 Verdict = Literal["consistent", "partial", "inconsistent", "unverified"]
 Reason = Literal["unsupported", "undecided", "failed"]
 Span = list[int]  # [start, end] in the draft's characters
+Record = TypeVar("Record", bound=Mapping[str, Any])
 
 NOTHING_CONFIRMED = "Nothing in the answer could be confirmed."
+MADE_BY = "cove_calls"  # on a claim's record: for some of its fields, the calls that wrote them
 
 
 class Source(TypedDict):
@@ -32,6 +35,7 @@ class Finding(TypedDict):
     support: NotRequired[float]  # of a judgement or an edit
     conflict: NotRequired[float]  # the same
     read: NotRequired[list[int]]  # the findings that a judgement is of, by position
+    calls: NotRequired[list[str]]  # the ids of the model calls that made it
 
 
 # In `Claim` and `Result`, a key is not required only where a run saved by 0.1.0 lacks it.
@@ -49,6 +53,7 @@ class Claim(TypedDict):
     note: str | None  # why it is unverified, or that it was checked without evidence
     reason: NotRequired[Reason | None]  # for `unverified`
     findings: NotRequired[list[Finding]]
+    calls: NotRequired[list[str]]  # the ids of its other calls, such as the one that stated it
     signals: NotRequired[dict[str, float]]  # only where the decision has weights
 
 
@@ -77,6 +82,21 @@ class Result(TypedDict):
     usage: Usage
 
 
+class ShownResult(dict[str, Any]):
+    """A result that displays itself in a notebook, and is a plain dict in every other way."""
+
+    def _repr_html_(self) -> str:
+        return notebook_html(self)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return dict, (dict(self),)
+
+
+def notebook_html(record: object) -> str:
+    """The viewer is built on this module, so it is looked up only when a notebook asks."""
+    return str(import_module("covegraph.viewer").show(record)._repr_html_())
+
+
 def flags(claim: Mapping[str, Any]) -> bool:
     return claim["verdict"] in ("inconsistent", "partial") or claim.get("reason") == "unsupported"
 
@@ -86,5 +106,19 @@ def findings_of(record: Mapping[str, Any]) -> list[Finding]:
     findings: list[Finding] = list(record.get("findings") or [])
     if record.get("answer") and not any(each["kind"] == "answer" for each in findings):
         question, text = str(record.get("question") or ""), str(record["answer"])
-        findings.append(Finding(kind="answer", question=question, text=text))
+        calls = record.get(MADE_BY, {}).get("answer", [])
+        findings.append(Finding(kind="answer", question=question, text=text, calls=calls))
     return findings
+
+
+def made_by(record: Record, fields: Iterable[str], calls: list[str]) -> Record:
+    """The record, with a note that these calls wrote those fields."""
+    made = record.get(MADE_BY, {}) | dict.fromkeys(fields, calls)
+    return cast(Record, {**record, MADE_BY: made})
+
+
+def other_calls(record: Mapping[str, Any]) -> list[str]:
+    """The calls that wrote a claim's fields, but none of its findings."""
+    told = {call for finding in findings_of(record) for call in finding.get("calls", [])}
+    wrote = (call for calls in record.get(MADE_BY, {}).values() for call in calls)
+    return sorted(set(wrote) - told)

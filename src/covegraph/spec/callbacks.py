@@ -24,7 +24,8 @@ async def complete_with_callbacks(
         return await model.complete(request)
     # Reported as a plain LLM call, which LangGraph keeps out of a host's message stream.
     manager = get_async_callback_manager_for_config(config)
-    manager.add_metadata({**where, "ls_model_name": model.name}, inherit=False)
+    about = {"ls_model_name": model.name, "cove_prefix_chars": len(request.prompt.prefix())}
+    manager.add_metadata(where | about, inherit=False)
     [run] = await manager.on_llm_start(
         {"name": model.name},
         [request.prompt.text()],

@@ -6,7 +6,16 @@ from typing import Any
 
 from covegraph import limits
 from covegraph.errors import InputError, LimitError
-from covegraph.results import NOTHING_CONFIRMED, Claim, Result, Source, Span, findings_of, flags
+from covegraph.results import (
+    NOTHING_CONFIRMED,
+    Claim,
+    Result,
+    Source,
+    Span,
+    findings_of,
+    flags,
+    other_calls,
+)
 from covegraph.spec.graph_file import Graph
 from covegraph.spec.pack import Pack
 from covegraph.spec.sandbox import evaluate
@@ -101,6 +110,7 @@ def _claim(record: dict[str, Any], draft: str) -> Claim:
         reason=(record.get("reason") or "undecided") if verdict == "unverified" else None,
         note=record.get("note"),
         findings=findings_of(record),
+        calls=other_calls(record),
     )
     return claim | {"signals": record["signals"]} if record.get("signals") else claim
 

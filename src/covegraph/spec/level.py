@@ -37,9 +37,11 @@ class Level:
     reads: Mapping[str, set[str]]
     exit: str = LANGGRAPH_END  # the LangGraph node that follows the last one
     blind: bool = False
+    place: tuple[int, ...] = ()  # of the map that it is in
 
     def __post_init__(self) -> None:
         self.routes = routes(self.entries)
+        self.places = {entry.name: (*self.place, n) for n, entry in enumerate(self.entries)}
         self.maps = {
             entry.name: Branches(self, entry, entry.node)
             for entry in self.entries
@@ -80,6 +82,8 @@ class Level:
         for problem in step.problems:
             await step.report("problem", problem)
         frame["variables"] = frame["variables"] | written
+        if frame["branch"]:
+            frame["calls"] = [*frame.get("calls", []), *sorted(step.calls)]
         _charge(frame, step.usage, step.problems)
         return frame, following
 
@@ -95,6 +99,7 @@ class Level:
         variables = {name: known[name] for name in self.reads[entry.path] if name in known}
         return Step(
             path=entry.path,
+            place=self.places[entry.name],
             variables=variables | {"settings": self.resources.settings},
             pack=self.resources.packs[frame["task"]],
             resources=self.resources,
@@ -137,7 +142,11 @@ class Branches:
     def __init__(self, parent: Level, entry: Entry, node: Fanout) -> None:
         self.node = node
         self.level = Level(
-            entry.children, parent.resources, parent.reads, blind=parent.blind or node.blind
+            entry.children,
+            parent.resources,
+            parent.reads,
+            blind=parent.blind or node.blind,
+            place=parent.places[entry.name],
         )
         self.reads = {name for child in entry.children for name in parent.reads[child.path]}
         builder: Builder = StateGraph(LevelState)
@@ -155,6 +164,8 @@ class Branches:
             frames = await self.parallel.run(frames, step.config)
         problems = [problem for done in frames for problem in done["problems"]]
         _charge(frame, total(done["usage"] for done in frames), problems)
+        step.branch_calls = [done.get("calls", []) for done in frames]
+        step.calls.update(*step.branch_calls)
         return self.node.gather(step, [done["variables"] for done in frames])
 
     def _frames(self, step: Step, frame: Frame) -> list[Frame]:

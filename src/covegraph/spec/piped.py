@@ -1,9 +1,16 @@
-"""Lets a graph keep its own step limit in `batch` and in pipes."""
+"""Lets a graph keep its step limit in `batch` and in pipes, and its result display itself."""
 
 from typing import Any
 
 from langchain_core.runnables.config import DEFAULT_RECURSION_LIMIT, RunnableConfig
 from langgraph.graph.state import CompiledStateGraph
+from yaml.representer import Representer, SafeRepresenter
+
+from covegraph.results import ShownResult
+
+# Unlike JSON, PyYAML does not take a subclass for a dict.
+SafeRepresenter.add_representer(ShownResult, SafeRepresenter.represent_dict)
+Representer.add_representer(ShownResult, Representer.represent_dict)
 
 
 class CoveGraph(CompiledStateGraph[Any, Any, Any, Any]):
@@ -17,6 +24,19 @@ class CoveGraph(CompiledStateGraph[Any, Any, Any, Any]):
 
     def astream(self, input: Any, config: RunnableConfig | None = None, **options: Any) -> Any:
         return super().astream(input, _without_default(config), **options)
+
+    def invoke(self, input: Any, config: RunnableConfig | None = None, **options: Any) -> Any:
+        return _shown(super().invoke(input, config, **options))
+
+    async def ainvoke(
+        self, input: Any, config: RunnableConfig | None = None, **options: Any
+    ) -> Any:
+        return _shown(await super().ainvoke(input, config, **options))
+
+
+def _shown(output: Any) -> Any:
+    is_result = isinstance(output, dict) and "answer" in output and "__interrupt__" not in output
+    return ShownResult(output) if is_result else output
 
 
 def pipeable(

@@ -1,7 +1,7 @@
 """The LangGraph state of a run, and of each branch inside it."""
 
 from collections.abc import Iterable
-from typing import Annotated, Any
+from typing import Annotated, Any, NotRequired
 
 from langgraph.channels import EphemeralValue
 from langgraph.graph.state import CompiledStateGraph, StateGraph
@@ -23,6 +23,7 @@ class Frame(TypedDict):
     taken: dict[str, int]  # how often each bounded branch was taken
     usage: Usage
     problems: list[str]
+    calls: NotRequired[list[str]]  # in a branch: the ids of those that it has made
 
 
 class LevelState(TypedDict):

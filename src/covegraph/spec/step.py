@@ -1,13 +1,14 @@
 """What a running node can reach: its variables, the pack, the models and the evidence."""
 
 import asyncio
+import hashlib
 from collections.abc import Mapping
 from contextvars import Context
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 from covegraph import limits
-from covegraph.errors import LimitError
+from covegraph.errors import LimitError, ModelError
 from covegraph.models import Model, Reply, Request, connect
 from covegraph.results import Usage
 from covegraph.spec.pack import Pack
@@ -31,9 +32,23 @@ class Resources:
     settings: Mapping[str, Any]
 
 
+@dataclass(frozen=True)
+class CallReply(Reply):
+    call: str = ""  # the id of the call that it answers
+
+
+class CallError(ModelError):
+    """A failure that is one call's."""
+
+    def __init__(self, cause: str, call: str = "") -> None:
+        super().__init__(cause)
+        self.call = call
+
+
 @dataclass
 class Step:
     path: str  # the node's dotted name
+    place: tuple[int, ...]  # its position at each level, which no renaming changes
     variables: dict[str, Any]
     pack: Pack
     resources: Resources
@@ -45,6 +60,8 @@ class Step:
         default_factory=lambda: Usage(calls=0, prompt_tokens=0, completion_tokens=0)
     )
     problems: list[str] = field(default_factory=list)
+    calls: set[str] = field(default_factory=set)  # the ids of those made so far
+    branch_calls: list[list[str]] = field(default_factory=list)  # a map's, branch by branch
 
     def evaluate(self, expression: str, **given: Any) -> Any:
         return evaluate(expression, self.variables | given)
@@ -57,7 +74,7 @@ class Step:
         model: str | None = None,
         blind: bool = False,
         **decoding: Any,
-    ) -> Reply:
+    ) -> CallReply:
         """Renders a template and calls a model. `decoding` overrides fields of the `Request`.
 
         With `blind`, the template gets none of the node's variables but the settings.
@@ -65,9 +82,11 @@ class Step:
         own = {"settings": self.variables["settings"]} if blind else self.variables
         request = self.pack.template(template).request({**own, **given})
         request = replace(request, **{k: v for k, v in decoding.items() if v is not None})
-        return await self.call(request, model, blind)
+        return await self.call(request, model, blind, template)
 
-    async def call(self, request: Request, model: str | None, blind: bool = False) -> Reply:
+    async def call(
+        self, request: Request, model: str | None, blind: bool = False, template: str | None = None
+    ) -> CallReply:
         from covegraph.spec.callbacks import blind_config, complete_with_callbacks
 
         self.budget -= 1
@@ -77,15 +96,25 @@ class Step:
                 "per run. Split the text, or give the graph fewer branches or rounds."
             )
         where: dict[str, Any] = {"cove_node": self.path, "cove_branch": self.branch}
-        where["cove_blind"] = self.blind or blind
+        self.calls.add(call := self._call_id(request))
+        where |= {"cove_blind": self.blind or blind, "cove_call": call}
+        where |= {"cove_task": self.pack.name, "cove_template": template}
         config = blind_config(self.config) if blind else self.config
         calling = complete_with_callbacks(self.model(model), request, config, where)
-        # As for a blind branch, only a fresh context cuts the routes to the graph's state.
-        reply = await (asyncio.create_task(calling, context=Context()) if blind else calling)
+        try:
+            # As for a blind branch, only a fresh context cuts the routes to the graph's state.
+            reply = await (asyncio.create_task(calling, context=Context()) if blind else calling)
+        except ModelError as error:
+            raise CallError(str(error), call) from error
         self.usage["calls"] += 1
         self.usage["prompt_tokens"] += reply.prompt_tokens
         self.usage["completion_tokens"] += reply.completion_tokens
-        return reply
+        return CallReply(**vars(reply), call=call)
+
+    def _call_id(self, request: Request) -> str:
+        """From what is asked and where, never from the order in which calls happen to start."""
+        asked = self.place, self.branch, request.prompt.input, request.sample
+        return hashlib.blake2s(ascii(asked).encode(), digest_size=6).hexdigest()
 
     def problem(self, message: str) -> None:
         """Marks the run as incomplete, and says why."""
