@@ -59,7 +59,7 @@ def test_a_name_that_fits_no_run_or_several_is_refused():
         ("[" * 100_000, "is damaged"),
         ("[]", "not a saved run or eval"),
         ('{"format": "other"}', "its format is 'other'"),
-        ('{"format": "covegraph.run", "version": 2}', "version 2.*Upgrade"),
+        ('{"format": "covegraph.run", "version": 3}', "version 3.*Upgrade"),
         (json.dumps(trace().model_dump() | {"calls": 3}), r"is damaged \(calls: "),
     ],
     ids=["cut", "deep", "list", "format", "version", "field"],

@@ -15,7 +15,7 @@ __all__ = ["FAILED", "INCOMPLETE", "INTERRUPTED", "REFUTED", "main"]
 
 COMMANDS = [
     "ask", "check", "run", "eval", "calibrate", "new", "lint", "prompts", "schema", "draw", "view",
-    "list",
+    "runs", "list",
 ]  # fmt: skip
 
 

@@ -20,7 +20,7 @@ from covegraph.files import decode, read_at_most, read_text
 if TYPE_CHECKING:
     from rich.console import Console
 
-    from covegraph.results import Result
+    from covegraph.results import Inputs, Result
 
 _MOST_BYTES = 4 * limits.TEXT_CHARS
 
@@ -56,9 +56,9 @@ def command(file: str, query: str, strict: bool, as_json: bool, save: bool, **op
             console.print(f"Not verified: {doubtful} of {len(result['claims'])}, marked [?].")
 
     graph = load_graph(**options, without=_identity(file), defaults={"unverified": "keep"})
-    result = run_once(
-        graph, {"query": query, "draft": text}, as_json=as_json, save=save, on_result=show
-    )
+    inputs: Inputs = {"query": query, "draft": text}
+    name = None if file == "-" else Path(file).name
+    result = run_once(graph, inputs, as_json=as_json, save=save, file=name, on_result=show)
     verdicts = {claim["verdict"] for claim in result["claims"]}
     # The paper's variants give no verdicts, and speak only through their revision.
     revised = None in verdicts and result["answer"].split() != text.split()

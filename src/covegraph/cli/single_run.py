@@ -26,6 +26,7 @@ def run_once(
     *,
     as_json: bool,
     save: bool,
+    file: str | None = None,
     on_draft: Callable[[Console, str], None] | None = None,
     on_result: Callable[[Console, Result], None],
 ) -> Result:
@@ -44,6 +45,7 @@ def run_once(
             spinner.start()
 
     recorder = Recorder(graph, inputs, watch)
+    recorder.trace.file = file
     try:
         with spinner:
             result = asyncio.run(recorder.run()).result

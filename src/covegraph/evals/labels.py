@@ -28,7 +28,10 @@ def score_labels(example: Example, result: Result | None) -> Outcome:
                 flagged=refuted or _lost(part, text[start:end], answer),
             )
         )
-    return _outcome(parts)
+    outcome = _outcome(parts)
+    outcome.labelled_spans = [_locate(part.text, text) for part in parts if not part.true]
+    outcome.flagged_spans = [_locate(part.text, text) for part in parts if part.flagged]
+    return outcome
 
 
 def word_overlap(example: Example) -> Outcome:

@@ -75,6 +75,11 @@ def measure(outcomes: Sequence[Outcome]) -> dict[str, float | None]:
     return {name: None if np.isnan(row[0]) else float(row[0]) for name, row in metrics.items()}
 
 
+def resampled(outcomes: Sequence[Outcome], metric: str) -> Array | None:
+    """A metric on each resample of the questions, which are the same for every graph."""
+    return _metrics(outcomes, resamples(len(outcomes))).get(metric)
+
+
 def resamples(size: int) -> Array:
     """How often each question is drawn in each resample. The seed pairs the graphs."""
     draws = np.random.default_rng(0).multinomial(size, np.full(size, 1 / size), RESAMPLES)

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from covegraph.errors import InputError
-from covegraph.evals.report import HEADLINES, Report
+from covegraph.evals.report import HEADLINES, TRADE_OFFS, Report
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -57,11 +57,7 @@ def _scores(report: Report, axes: "Axes") -> None:
 
 
 def _trade_off(report: Report, axes: "Axes") -> None:
-    across, up, labels = {
-        "labels": ("true_standing", "false_flagged", ("True left standing", "False flagged")),
-        "spans": ("clean_unflagged", "wrong_flagged", ("Clean not flagged", "Wrong flagged")),
-        "facts": ("right_kept", "factscore", ("Supported facts kept", "FActScore")),
-    }.get(report.scoring, ("right_kept", "precision", ("Right answers kept", "Precision")))
+    across, up, *labels = TRADE_OFFS[report.scoring]
     for row, summary in enumerate(report.summaries):
         x, y = summary.metrics.get(across), summary.metrics.get(up)
         if x is not None and y is not None:

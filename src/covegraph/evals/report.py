@@ -4,6 +4,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel
 
+from covegraph.results import Span, notebook_html
 from covegraph.runs.trace import Trace
 
 Scoring = Literal["list", "qa", "facts", "labels", "spans"]
@@ -11,6 +12,15 @@ Interval = tuple[float, float]  # 95%, from resampling the questions
 
 DRAFT = "draft"  # the name under which the shared draft is scored
 HEADLINES = {"precision": "Precision", "f1": "F1", "factscore": "FActScore", "auc_pr": "AUC-PR"}
+# For each scoring: the metrics across and up its plot, and their names.
+_OF_ITEMS = ("right_kept", "precision", "Right answers kept", "Precision")
+TRADE_OFFS = {
+    "list": _OF_ITEMS,
+    "qa": _OF_ITEMS,
+    "facts": ("right_kept", "factscore", "Supported facts kept", "FActScore"),
+    "labels": ("true_standing", "false_flagged", "True left standing", "False flagged"),
+    "spans": ("clean_unflagged", "wrong_flagged", "Clean not flagged", "Wrong flagged"),
+}
 
 
 class Labelled(BaseModel):
@@ -32,6 +42,8 @@ class Outcome(BaseModel):
     error: str | None = None
     counts: dict[str, float] = {}  # summed over questions, these give the graph's metrics
     labelled: list[Labelled] = []
+    labelled_spans: list[Span] | None = None  # in labelled text: what people marked as wrong
+    flagged_spans: list[Span] | None = None  # and what the graph did
     trace: Trace | None = None  # None for a control, and for a draft that came with the row
 
 
@@ -63,7 +75,7 @@ class Summary(BaseModel):
 
 class Report(BaseModel):
     format: Literal["covegraph.eval"] = "covegraph.eval"
-    version: Literal[1, 2] = 2  # 2 added the scoring `spans`
+    version: Literal[1, 2, 3] = 3  # 2 added the scoring `spans`; 3 holds runs of version 2
     created: str  # ISO 8601
     data: str
     model: str
@@ -72,6 +84,9 @@ class Report(BaseModel):
     notes: list[str] = []  # to be shown with the scores, such as the judge's agreement
     summaries: list[Summary]  # the draft's comes first
     questions: list[Question]
+
+    def _repr_html_(self) -> str:
+        return notebook_html(self)
 
     def scores(self) -> dict[str, Any]:
         """The scores without the answers, as `cove eval --json` prints them."""

@@ -83,6 +83,8 @@ def _outcome(
         ],
         score=float(flagged == bool(wrong)),
         labelled=[Labelled(text=text, true=not wrong, confidence=score, flagged=flagged)],
+        labelled_spans=list(wrong),
+        flagged_spans=marks,
         counts={
             "labelled": 1,
             "faulty": bool(wrong),

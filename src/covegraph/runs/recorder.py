@@ -10,6 +10,7 @@ from langchain_core.callbacks import BaseCallbackHandler
 from langchain_core.outputs import LLMResult
 
 from covegraph.errors import CoveError, ModelSetupError
+from covegraph.runs.sources import node_sources, template_sources
 from covegraph.runs.trace import Call, Trace
 from covegraph.spec.outline import origin, outline
 
@@ -30,9 +31,11 @@ class Recorder(BaseCallbackHandler):
             model=", ".join(dict.fromkeys(model.name for model in loaded.models.values())),
             settings=loaded.checked.graph.settings,
             outline=outline(graph),
+            sources=node_sources(loaded.checked.graph.entries),
             query=str(inputs.get("query") or ""),
         )
         self._graph, self._inputs = graph, inputs
+        self._packs = loaded.checked.packs
         self._watch = watch or (lambda trace: None)
         self._open: dict[UUID, Call] = {}
         self._began = time.perf_counter()
@@ -54,12 +57,16 @@ class Recorder(BaseCallbackHandler):
         where = kwargs.get("metadata") or {}
         if "cove_node" not in where:
             return
+        self.trace.templates |= template_sources(self._packs[where["cove_task"]])
         call = self._open[run_id] = Call(
+            id=where["cove_call"],
             node=where["cove_node"],
             branch=where["cove_branch"],
             blind=where["cove_blind"],
             model=serialized["name"],
+            template=where["cove_template"],
             prompt=prompts[0],
+            prefix_chars=where["cove_prefix_chars"],
             start=self._now(),
             end=self._now(),
         )

@@ -2,21 +2,24 @@
 
 import json
 import os
+import re
 import secrets
 from datetime import UTC, datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from platformdirs import user_data_path
 from pydantic import BaseModel, ValidationError
 
 from covegraph import files
-from covegraph.errors import InputError, suggest
+from covegraph.errors import InputError
+from covegraph.runs.packing import pack, unpack
 
 Record = TypeVar("Record", bound=BaseModel)  # has `format` and `version` fields with defaults
 
-NAMES = "[0-9]" * 8 + "-*.json"
+INDEX = "index"  # the name of the page that lists them
+_NAME = re.compile(r"\d{4}[01]\d[0-3]\d-[0-2]\d{5}-\d{6}-(run|eval)-[0-9a-f]+\.json")
 
 
 def folder() -> Path:
@@ -26,11 +29,23 @@ def folder() -> Path:
     return user_data_path("covegraph", appauthor=False) / "runs"
 
 
+def saved() -> list[Path]:
+    """Oldest first. Any other file in the folder is left alone."""
+    return sorted(path for path in folder().glob("*.json") if _NAME.fullmatch(path.name))
+
+
+def page_path(name: str) -> Path:
+    return folder() / "pages" / f"{name}.html"
+
+
 def save(record: BaseModel) -> Path:
     """Write a run or an eval to a new file in `folder()`."""
-    kind = type(record).model_fields["format"].default.removeprefix("covegraph.")
-    path = folder() / f"{datetime.now(UTC):%Y%m%d-%H%M%S-%f}-{kind}-{secrets.token_hex(2)}.json"
-    write_private(path, json.dumps(record.model_dump(mode="json")))
+    fields = type(record).model_fields
+    kind = fields["format"].default.removeprefix("covegraph.")
+    path = folder() / f"{datetime.now(UTC):%Y%m%d-%H%M%S-%f}-{kind}-{secrets.token_hex(3)}.json"
+    data = record.model_dump(mode="json") | {"version": fields["version"].default}
+    pack(data)
+    write_private(path, json.dumps(data, separators=(",", ":")))
     return path
 
 
@@ -53,12 +68,12 @@ def find(name: str | None = None) -> Path:
     """The file at that path, or the saved record whose name holds `name`, or else the latest."""
     if name and os.path.isfile(name):  # noqa: PTH113 (Path.is_file raises on an overlong name)
         return Path(name)
-    saved = sorted(folder().glob(NAMES))
-    if not saved and not name:
+    paths = saved()
+    if not paths and not name:
         raise InputError(f"Nothing is saved in {folder()} yet. Make a run with `cove ask`.")
     if not name:
-        return saved[-1]
-    matches = [path for path in saved if name in path.name]
+        return paths[-1]
+    matches = [path for path in paths if name in path.name]
     if len(matches) == 1:
         return matches[0]
     if matches:
@@ -66,16 +81,21 @@ def find(name: str | None = None) -> Path:
             f"'{name}' fits {len(matches)} saved runs. "
             f"Give more of the name; the latest is {matches[-1].stem}."
         )
-    hint = suggest(name, [path.stem for path in saved[-5:]]) or "Check the path."
-    raise InputError(f"'{name}' is neither a file nor a run saved in {folder()}. {hint}")
+    raise InputError(
+        f"'{name}' is neither a file nor a run saved in {folder()}. `cove runs` lists those."
+    )
+
+
+def read_json(path: Path) -> Any:
+    try:
+        return json.loads(files.read_text(path))
+    except (ValueError, RecursionError) as error:
+        raise _damaged(path, str(error)) from None
 
 
 def read(path: Path, *kinds: type[Record]) -> Record:
     """Open a saved record as whichever of `kinds` has its format."""
-    try:
-        data = json.loads(files.read_text(path))
-    except (ValueError, RecursionError) as error:
-        raise _damaged(path, str(error)) from None
+    data = read_json(path)
     found = data.get("format") if isinstance(data, dict) else None
     kind = next((kind for kind in kinds if kind.model_fields["format"].default == found), None)
     if kind is None:
@@ -89,6 +109,10 @@ def read(path: Path, *kinds: type[Record]) -> Record:
             f"{path} has format version {version}, and this covegraph reads up to {known}. "
             "Upgrade covegraph."
         )
+    try:
+        unpack(data)
+    except (LookupError, TypeError, ValueError, AttributeError):
+        raise _damaged(path, "a part that it shares is missing") from None
     try:
         return kind.model_validate(data)
     except ValidationError as error:

@@ -1,10 +1,13 @@
 """The record of one run: every step and model call, with exact prompts and times."""
 
+import re
 from typing import Any, Literal
 
 from pydantic import BaseModel
 
-from covegraph.results import Result
+from covegraph.results import Result, notebook_html
+
+Sent = str | list[dict[str, str]]  # a prompt as raw text or chat turns
 
 
 class Outline(BaseModel):
@@ -20,11 +23,14 @@ class Outline(BaseModel):
 
 
 class Call(BaseModel):
+    id: str | None = None  # findings name it. One node's identical calls in a branch share it
     node: str  # dotted path, such as "checked.answers.reply"
     branch: list[int]  # the item's index in each enclosing map
     blind: bool
     model: str
-    prompt: str | list[dict[str, str]]  # as sent: raw text or chat turns
+    template: str | None = None
+    prompt: Sent
+    prefix_chars: int | None = None  # how much of a raw prompt is instruction and examples
     reply: str | None = None
     finish: str | None = None
     error: str | None = None
@@ -38,13 +44,16 @@ class Call(BaseModel):
 
 class Trace(BaseModel):
     format: Literal["covegraph.run"] = "covegraph.run"
-    version: Literal[1] = 1
+    version: Literal[1, 2] = 2  # 2 added ids and sources, and stores what repeats once
     created: str  # ISO 8601
     graph: str
     model: str
     settings: dict[str, Any] = {}
     outline: list[Outline]
+    sources: dict[str, str] = {}  # each node's YAML, by dotted path
+    templates: dict[str, str] = {}  # the text of each that the graph uses, by name
     query: str
+    file: str | None = None  # the name of the file that was checked
     draft: str | None = None  # known even if the run failed later
     result: Result | None = None
     error: str | None = None  # why there is no result
@@ -52,3 +61,22 @@ class Trace(BaseModel):
     visits: dict[str, int] = {}  # how often each node ran, by dotted path
     calls: list[Call] = []
     seconds: float = 0.0
+
+    def _repr_html_(self) -> str:
+        return notebook_html(self)
+
+
+def split_prompt(prompt: Sent, prefix_chars: int | None) -> tuple[Sent, Sent]:
+    """Its instruction and examples, and then its own input."""
+    if not isinstance(prompt, str):
+        return prompt[:-1], prompt[-1:]
+    at = _guessed_prefix_chars(prompt) if prefix_chars is None else prefix_chars
+    return prompt[:at], prompt[at:]
+
+
+def _guessed_prefix_chars(prompt: str) -> int:
+    """For version 1. The input opens with the same word as each example, such as "Q:"."""
+    openings = list(re.finditer(r"(?:^|(?<=\n\n))\S+", prompt))
+    last = {opening[0]: opening.start() for opening in openings}
+    repeated = (last[opening[0]] for opening in openings if last[opening[0]] > opening.start())
+    return next(repeated, openings[1].start() if openings[1:] else 0)

@@ -6,6 +6,14 @@ from typing import Any
 
 from covegraph.results import flags
 
+# What a claim is called wherever claims are counted, worst first.
+LABELS = ("inconsistent", "partial", "unsupported", "unverified", "asked", "consistent")
+
+
+def label_of(claim: Mapping[str, Any]) -> str:
+    """`asked` is a claim on which the graph gives no verdict."""
+    return "unsupported" if claim.get("reason") == "unsupported" else claim["verdict"] or "asked"
+
 
 def was_checked(result: Mapping[str, Any]) -> bool:
     """Whether any claim was decided, for or against."""
