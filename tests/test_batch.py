@@ -4,6 +4,7 @@ import resource
 import signal
 from pathlib import Path
 
+import openpyxl
 import pytest
 
 from covegraph.runs.batch import run_batch
@@ -75,6 +76,26 @@ def test_the_users_columns_stay_untouched_even_when_named_like_ours(batch):
     assert {name: result[name] for name in theirs} == theirs
     assert result["cove_cove_answer"] == "Q1 is a painter."
     assert again.stderr.endswith(f"{batch.out}: 1 from earlier runs.\n")
+
+
+def test_results_from_when_cells_were_trimmed_are_kept(batch):
+    batch.write({"question": "Q1", "code": "x", "note": " y"})
+    batch.run()
+    batch.source = batch.folder / "questions.csv"
+    batch.source.write_text('question,code,note\nQ1,  x," y"\nQ2,  x,\n')
+
+    assert "1 complete, 1 from earlier runs" in batch.run().stderr
+    assert batch.column("code") == ["x", "  x"]
+
+
+def test_a_workbook_is_answered_and_its_title_is_named(batch):
+    book, batch.source = openpyxl.Workbook(), batch.folder / "questions.xlsx"
+    for row in [["Questions"], ["id", "question"], [1, "Q1"], [2, "Q2"]]:
+        book.active.append(row)
+    book.save(batch.source)
+
+    assert "questions.xlsx:2: this is the header" in batch.run().stderr
+    assert (batch.column("id"), batch.drafted()) == (["1", "2"], ["Q1", "Q2"])
 
 
 def test_our_columns_have_one_name_throughout_a_file(batch):

@@ -2,7 +2,10 @@
 
 import io
 import os
+import re
 import uuid
+import zipfile
+from collections.abc import Iterator
 from pathlib import Path
 from typing import BinaryIO
 
@@ -10,6 +13,7 @@ from covegraph import limits
 from covegraph.errors import InputError, LimitError
 
 _CHUNK_BYTES = 1 << 16
+_OLD_OFFICE = b"\xd0\xcf\x11\xe0"  # also the wrapping of an encrypted file
 
 
 def user_path(name: str | Path) -> Path:
@@ -51,6 +55,34 @@ def read_bytes(path: Path, max_bytes: int = limits.FILE_BYTES) -> bytes:
 
 def read_text(path: Path, max_bytes: int = limits.FILE_BYTES) -> str:
     return decode(read_bytes(path, max_bytes), str(path))
+
+
+def read_lines(path: Path) -> Iterator[str]:
+    """As `read_text`, but streamed and with no limit."""
+    try:
+        with path.open(encoding="utf-8", errors="surrogateescape") as file:
+            for number, line in enumerate(file, 1):
+                if re.search("[\0\udc80-\udcff]", line):
+                    raise InputError(f"{path}:{number}: this is not UTF-8 text. Save it as UTF-8.")
+                yield line.removeprefix("\ufeff")  # files that were joined have one each
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
+
+
+def office_file(data: bytes, source: str) -> io.BytesIO:
+    """A Word, PowerPoint or Excel file, once it is known to be safe to unzip."""
+    if data.startswith(_OLD_OFFICE):
+        raise InputError(
+            f"{source}: this is encrypted, or in an old Office format. "
+            "Save it anew without a password."
+        )
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        if sum(part.file_size for part in archive.infolist()) > limits.UNPACKED_BYTES:
+            raise LimitError(
+                f"{source}: unpacked, this is over the limit of {limits.UNPACKED_BYTES:,} bytes. "
+                "Split it."
+            )
+    return io.BytesIO(data)
 
 
 def write_text(path: Path, text: str) -> None:

@@ -10,6 +10,7 @@ import click
 
 from covegraph.cli import INCOMPLETE, REFUTED
 from covegraph.cli.options import column_option, graph_options
+from covegraph.text.terminal import printable
 
 
 def _parse_rate(text: str | None) -> float | None:
@@ -56,9 +57,9 @@ def _parse_rate(text: str | None) -> float | None:
 def command(file: Path, out: Path, fail_above: float | None, **options: Any) -> None:
     """Answer a file of questions, or check a log of answers.
 
-    FILE is CSV, TSV, JSON Lines, JSON or text. A row's logged answer or `draft` is checked in
-    place of a new one, against the row's contexts if it has any. The same command goes on after a
-    stop, and tries failed rows again.
+    FILE is CSV, TSV, Excel, JSON Lines, JSON or text. A row's logged answer or `draft` is checked
+    in place of a new one, against the row's contexts if it has any. The same command goes on after
+    a stop, and tries failed rows again.
     """
     from tqdm import tqdm
 
@@ -116,4 +117,4 @@ def _gate(tally: Counter[str], unfinished: int, limit: float) -> None:
 
 
 def _say(text: str) -> None:
-    click.echo(text, err=True)
+    click.echo(printable(text), err=True)

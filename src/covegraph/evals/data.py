@@ -1,5 +1,6 @@
 """Questions with something to score against: gold answers, a reference, or labels."""
 
+import logging
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -14,6 +15,7 @@ from covegraph.rows import field, from_cell, read_records, text_field
 from covegraph.runs.columns import LABELS, ColumnFinder, Columns
 from covegraph.runs.contexts import read_contexts
 from covegraph.text.lists import list_items
+from covegraph.text.terminal import printable_line
 
 SAMPLES = Path(__file__).with_name("samples")
 ENTITY = ("entity", "topic", "title")
@@ -51,9 +53,10 @@ def read_examples(
 ) -> list[Example]:
     """Read a file, or `sample:NAME`. `references` gives the rows without one their reference."""
     path, finder = _locate(source), ColumnFinder(columns)
+    headers = (*finder.headers, "entity", "topic", "spans")
     rows = [
         (line, _from_publisher(fields, f"{path}:{line}"))
-        for line, fields in read_records(path, (*finder.headers, "entity", "topic", "spans"))
+        for line, fields in read_records(path, headers, _warn)
     ]
     for _, fields in rows:
         finder.see(fields)
@@ -94,6 +97,10 @@ def _infer(examples: list[Example]) -> Scoring:
     # A request for "some" has no complete answer, so recall would mean nothing.
     open_ended = sum(bool(re.search(r"\b(some|a few)\b", e.query, re.I)) for e in examples)
     return "list" if open_ended * 2 > len(examples) else "qa"
+
+
+def _warn(note: str) -> None:
+    logging.getLogger("covegraph").warning(printable_line(note))
 
 
 def _locate(source: str) -> Path:
@@ -212,7 +219,7 @@ def _tagged_spans(tokens: list[str], tags: list[str]) -> list[str]:
 
 def _read_references(path: Path) -> dict[str | None, str | None]:
     references: dict[str | None, str | None] = {}
-    for line, fields in read_records(path, ENTITY):
+    for line, fields in read_records(path, ENTITY, _warn):
         entity = text_field(fields, ENTITY, f"{path}:{line}")
         text = text_field(fields, ["reference", "text"], f"{path}:{line}")
         if not entity or not text:

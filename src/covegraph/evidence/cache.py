@@ -7,7 +7,7 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
-from covegraph import text
+from covegraph import rows, text
 from covegraph.evidence.finding import File, warn
 from covegraph.evidence.index import Index
 from covegraph.models.cache import cache_folder
@@ -62,7 +62,7 @@ def _name(paths: list[Path]) -> str:
 @cache
 def _code_digest() -> bytes:
     """Any change to how files are read or stemmed starts a new index."""
-    folders = Path(__file__).parent, Path(text.__file__).parent
+    folders = Path(__file__).parent, Path(text.__file__).parent, Path(rows.__file__).parent
     modules = sorted(module for folder in folders for module in folder.rglob("*.py"))
     return hashlib.sha256(b"".join(module.read_bytes() for module in modules)).digest()
 

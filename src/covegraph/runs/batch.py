@@ -46,7 +46,7 @@ def run_batch(
         concurrency: Rows at once. By default, enough to fill the server.
         ray_workers: Share the rows among this many workers on Ray Data.
         progress: Called with the rows done and their total, first before any is answered.
-        notify: Called with each remark on which columns are read.
+        notify: Called with each remark on what is read.
         options: Those of `covegraph.load`.
 
     Returns:
@@ -64,7 +64,7 @@ def run_batch(
             f"'{questions.columns.contexts[0]}'. Use 'grounded', or give --column contexts= to "
             "do without them."
         )
-    for note in notes(questions.columns):
+    for note in [*questions.notes, *notes(questions.columns)]:
         notify(note)
     with ResultFile(Path(out), questions) as results:
         setup = run_sync(describe(graph, options))

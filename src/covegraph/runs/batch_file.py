@@ -125,7 +125,7 @@ class ResultFile:
             older = "columns" not in stamp
             stamp = {"columns": USUAL_COLUMNS, **stamp}
             others = differences(self._setup, stamp)
-            same = stamp["input"] == self.questions.digest(stamp["row"])
+            same = self.questions.is_same(stamp["row"], stamp["input"])
             complete = result[names["status"]] == "complete"
             same = same and all(names[key] in result for key in names.keys() - _ADDED)
             verdicts = count_verdicts({name: result.get(ours) for name, ours in names.items()})

@@ -3,6 +3,7 @@
 from array import array
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -39,7 +40,8 @@ class Questions:
         taken: set[str] = set()
         finder = ColumnFinder(columns)
         self._headers = finder.headers
-        for _, fields in read_records(path, self._headers):
+        self.notes: list[str] = []
+        for _, fields in read_records(path, self._headers, self.notes.append):
             finder.see(fields)
             self._digests.append(int(digest(fields), 16))
             taken.update(name for name in fields if name.startswith("cove") or name in OUTCOME)
@@ -52,6 +54,17 @@ class Questions:
 
     def digest(self, row: int) -> str | None:
         return f"{self._digests[row - 1]:016x}" if 0 < row <= len(self) else None
+
+    def is_same(self, row: int, stored: str) -> bool:
+        """Whether a result with this digest is of that row. 0.1.0 trimmed cells before it."""
+        if not 0 < row <= len(self):
+            return False
+        return stored == self.digest(row) or stored == f"{self._trimmed_digests[row - 1]:016x}"
+
+    @cached_property
+    def _trimmed_digests(self) -> "array[int]":
+        records = read_records(self.path, self._headers, trim=True)
+        return array("Q", (int(digest(fields), 16) for _, fields in records))
 
     def reading(self) -> str:
         """Which columns are read, in the form of the other parts of a setup."""

@@ -1,12 +1,9 @@
 """One reader for each format. Each is imported when a file first needs it."""
 
-import io
-import zipfile
 from collections.abc import Iterable
 from importlib import import_module
 from typing import NamedTuple
 
-from covegraph import limits
 from covegraph.errors import InputError
 from covegraph.evidence.passages import Block, Passage, under_headings
 
@@ -29,7 +26,6 @@ SAVE_AS = {
     **dict.fromkeys([".ppt", ".odp"], ".pptx"),
     **dict.fromkeys([".xls", ".ods", ".numbers"], ".xlsx"),
 }
-_OLD_OFFICE = b"\xd0\xcf\x11\xe0"  # also the wrapping of an encrypted file
 
 
 class Unreadable(Exception):
@@ -54,6 +50,8 @@ def read(data: bytes, suffix: str) -> Reading:
         return _reading(reader(data) if data else [])
     except (Unreadable, InputError) as error:
         return Reading([], str(error))
+    except MemoryError:  # which says nothing about the file, and must not be kept in the index
+        raise
     except Exception as error:  # the libraries fail on a damaged file in any number of ways
         cause = f"{type(error).__name__}: {error}"[:100]
         return Reading([], f": this is damaged, or no {suffix} file ({cause}). Save it again.")
@@ -64,16 +62,3 @@ def _reading(blocks: Iterable[Block | Unreadable]) -> Reading:
     found = list(blocks)
     passages = list(under_headings(each for each in found if not isinstance(each, Unreadable)))
     return Reading(passages, next((str(e) for e in found if isinstance(e, Unreadable)), ""))
-
-
-def office_file(data: bytes) -> io.BytesIO:
-    if data.startswith(_OLD_OFFICE):
-        raise Unreadable(
-            "this is encrypted, or in an old Office format. Save it anew without a password."
-        )
-    with zipfile.ZipFile(io.BytesIO(data)) as archive:
-        if sum(part.file_size for part in archive.infolist()) > limits.UNPACKED_BYTES:
-            raise Unreadable(
-                f"unpacked, this is over the limit of {limits.UNPACKED_BYTES:,} bytes. Split it."
-            )
-    return io.BytesIO(data)

@@ -5,7 +5,6 @@ from typing import Any
 
 from pptx import Presentation
 
-from covegraph.evidence.formats import office_file
 from covegraph.evidence.formats.tables import Row, table_passages
 from covegraph.evidence.passages import (
     Block,
@@ -15,11 +14,12 @@ from covegraph.evidence.passages import (
     runs,
     under_headings,
 )
+from covegraph.files import office_file
 from covegraph.text.words import one_line
 
 
 def blocks(data: bytes) -> Iterator[Passage]:
-    for number, slide in enumerate(Presentation(office_file(data)).slides, 1):
+    for number, slide in enumerate(Presentation(office_file(data, "")).slides, 1):
         yield from under_headings(_slide(slide, f", slide {number}"))
 
 

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 import mammoth
 
-from covegraph.evidence.formats import office_file
 from covegraph.evidence.formats.html import Element, page_blocks, parse
 from covegraph.evidence.passages import Block
+from covegraph.files import office_file
 
 _STYLES = "p[style-name='Title'] => h1:fresh"
 _PARAGRAPHS = "(//p|//li[not(p)]|//h1|//h2|//h3|//h4|//h5|//h6)[not(ancestor::table)]"
@@ -14,7 +14,7 @@ _PARAGRAPHS = "(//p|//li[not(p)]|//h1|//h2|//h3|//h4|//h5|//h6)[not(ancestor::ta
 
 def blocks(data: bytes) -> Iterator[Block]:
     converted = mammoth.convert_to_html(
-        office_file(data), style_map=_STYLES, convert_image=lambda _: []
+        office_file(data, ""), style_map=_STYLES, convert_image=lambda _: []
     )
     page = parse(f"<body>{converted.value}</body>".encode(), "utf-8")
     for link in page.xpath("//a[starts-with(@href, '#footnote-ref-')]"):
