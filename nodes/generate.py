@@ -69,7 +69,7 @@ class Generate(Node):
     async def run(self, step: Step) -> Any:
         parser = parsers()[self.parse or step.pack.template(self.template).parser or "text"]
         try:
-            reply = await self._ask(step)
+            reply = await self._ask(step, is_prose=parser is parsers()["text"])
             try:
                 value = parser.parse(reply, step.variables | self._options)
             except Unreadable as error:
@@ -90,7 +90,8 @@ class Generate(Node):
             return await screen_plan(step, value, self.model)
         return value
 
-    async def _ask(self, step: Step) -> CallReply:
+    async def _ask(self, step: Step, is_prose: bool) -> CallReply:
+        hear = step.on_draft if is_prose else None
         reply = await step.ask(
             self.template,
             model=self.model,
@@ -98,6 +99,7 @@ class Generate(Node):
             stop=None if self.stop is None else tuple(self.stop),
             temperature=self.temperature,
             sample=step.evaluate(self.sample),
+            on_text=hear and (lambda text: hear(text.lstrip())),
         )
         if reply.finish == "length":
             step.problem(f"the reply to {self.template} was cut off. Raise its max_tokens.")

@@ -36,6 +36,9 @@ class Join(Node):
             return flow.derived(part, flow.expression(self.into, "into"))
         return flow.derived(part)
 
+    def streams(self) -> bool:
+        return self._from_split and self.over.isidentifier() and self.into == "draft"
+
     async def run(self, step: Step) -> str:
         items = records(step, self.over)
         if self._from_split and all("index" in item and "by" in item for item in items):

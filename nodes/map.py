@@ -57,6 +57,9 @@ class Map(Fanout):
             return item.plus(flow.branch(item))
         return item.plus(flow.blind_branch(self.sees, item, self.together))
 
+    def streams(self) -> bool:
+        return not self.together and "|" not in self.over  # a filter may reorder the items
+
     def branches(self, step: Step) -> list[Record]:
         views = [view for view in self._views(step) if view is not None]
         if self.together and views:

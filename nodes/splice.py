@@ -39,6 +39,9 @@ class Splice(OverPassages):
         passages = super().check(flow)
         return flow.derived(passages, flow.variable("draft"), fields=["answer", "claims"])
 
+    def streams(self) -> bool:
+        return self.over.isidentifier()
+
     async def run(self, step: Step) -> dict[str, Any]:
         edits: list[tuple[Span, str]] = []
         claims: list[Claim] = []

@@ -37,6 +37,9 @@ class Split(Node):
         fields = ["passage", "start", "before", "header", "lead", "label", "index"]
         return flow.derived(*flow.fields(), fields=fields)
 
+    def streams(self) -> bool:
+        return self.text == "draft" and self.by in (None, "sentences")
+
     async def run(self, step: Step) -> list[dict[str, Any]]:
         text, draft = str(step.evaluate(self.text) or ""), step.variables.get("draft", "")
         by = self.by or default_unit(step)

@@ -62,7 +62,7 @@ def test_the_whole_message_stream_is_the_verified_answer(form, subgraphs):
         form, agent, {"messages": turns}, stream_mode=["messages", "custom"], subgraphs=subgraphs
     )
 
-    assert [e[-1][0].content for e in events if e[-2] == "messages"] == [PROSE_CORRECTED]
+    assert "".join(e[-1][0].text for e in events if e[-2] == "messages") == PROSE_CORRECTED
     progress = [e[-1] for e in events if e[-2] == "custom"]
     assert progress[0] == {"cove": "start"}
     assert {"cove": "step", "node": "passages"} in progress
@@ -85,8 +85,8 @@ def test_astream_events_carries_no_tokens_of_the_draft_or_the_check():
 
     of_models = [e for e in asyncio.run(events()) if e["event"].startswith("on_chat_model")]
 
-    assert {event["event"] for event in of_models} == {"on_chat_model_start", "on_chat_model_end"}
-    assert all("nostream" in event["tags"] for event in of_models)
+    assert "Paris" not in "".join(str(e["data"].get("chunk", AIMessage("")).text) for e in of_models)
+    assert {event["name"] for event in of_models if "nostream" not in event["tags"]} <= {"cove"}
 
 
 @both_forms
@@ -98,7 +98,7 @@ def test_a_providers_chat_model_drafts_and_verifies_over_http(form):
 
         events = stream(form, agent, ASK, stream_mode="messages")
 
-    assert [message.content for message, _ in events] == [PROSE_CORRECTED]
+    assert "".join(message.text for message, _ in events) == PROSE_CORRECTED
 
 
 def test_a_model_that_inner_middleware_swaps_in_is_hidden_too():
@@ -110,7 +110,7 @@ def test_a_model_that_inner_middleware_swaps_in_is_hidden_too():
 
     events = stream("sync", agent, ASK, stream_mode="messages")
 
-    assert [message.content for message, _ in events] == [PROSE_CORRECTED]
+    assert "".join(message.text for message, _ in events) == PROSE_CORRECTED
 
 
 @both_forms

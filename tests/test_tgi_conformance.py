@@ -24,6 +24,7 @@ STAND_INS = {
     "stand-in with no chat template": {"chat_template": False},
     "stand-in on llama.cpp": {"llamacpp": True},
 }
+NEED_EVIDENCE = ("grounded", "factscore")
 STORY = "Once upon a time, in a small village by the sea,"
 CHAT = {"messages": [{"role": "user", "content": STORY}], "max_tokens": 3}
 
@@ -153,7 +154,7 @@ def test_a_mistyped_adapter_stops_the_run(tgi):
 @pytest.mark.parametrize("graph", builtin_graphs())
 def test_every_graph_answers_every_kind_of_question(tgi, graph, query):
     source = {"source": "notes", "text": "Marie Curie was born in Warsaw."}
-    inputs = {"query": query, "evidence": [source] if graph == "grounded" else None}
+    inputs = {"query": query, "evidence": [source] if graph in NEED_EVIDENCE else None}
     inputs["draft"] = DRAFTS[query] if graph == "factscore" else None  # it writes none
     trace = asyncio.run(covegraph.record(covegraph.load(graph, model=tgi.name), inputs))
     assert trace.calls and [call.error for call in trace.calls if call.error] == []

@@ -45,9 +45,13 @@ class Arguments:
     """Those of one call. `earlier` holds the phrases of others, which a tool may have stored."""
 
     def __init__(
-        self, given: dict[str, Any], earlier: Sequence[str], result: str, reply: list[set[str]]
+        self,
+        given: dict[str, Any],
+        earlier: Sequence[str],
+        result: str,
+        reply: list[set[str]] | None,
     ) -> None:
-        """`reply` has the stems of each sentence of the text under check."""
+        """`reply` has the stems of each sentence under check. None is a reply that uses it all."""
         values = list(dict.fromkeys(values_of(given)))
         self._reply = reply
         self._own_phrases = list(filter(is_phrase, values))
@@ -89,12 +93,14 @@ class Arguments:
         added = set(stems(f"{before} {after}")) - self._said
         if _SET_OFF.match(after):
             return self._is_used(text[slice(*span)], added, _TELLING)
-        if any(map(is_figure, added)):  # it can refute a reply that has another
+        if self._reply and any(map(is_figure, added)):  # it can refute a reply that has another
             added |= {stem for each in self._reply for stem in each - self._said if is_figure(stem)}
         return self._is_used(text[slice(*span)], added)
 
     def _is_used(self, value: str, added: set[str], at_least: int = 1) -> bool:
         """Whether the sentences of the reply that come closest to it repeat what the tool added."""
+        if self._reply is None:
+            return True
         wanted = set(stems(value))
         shared = [len(wanted & sentence) for sentence in self._reply]
         close = max(min(max(shared, default=0), len(wanted) / 2), 1)

@@ -10,8 +10,9 @@ from typing_extensions import TypedDict
 from covegraph.agents import sources
 from covegraph.agents.arguments import is_phrase
 from covegraph.agents.outage import Required
+from covegraph.agents.tool_results import depend_on_reply
 from covegraph.errors import InputError, suggest
-from covegraph.results import Inputs
+from covegraph.results import Inputs, Source
 from covegraph.spec.compiler import Evidence, load
 from covegraph.spec.graph_file import read_graph
 from covegraph.spec.locate import find_graph
@@ -50,8 +51,16 @@ class Graphs:
         if not options.get("evidence"):
             self._from_memory = self._load(model, gated, grounded, fallback=True)
 
-    def check(self, history: Sequence[BaseMessage], question: str, draft: str) -> Check:
-        evidence = sources.evidence(history, draft, self._system_prompt, not self._from_memory)
+    def check(
+        self,
+        history: Sequence[BaseMessage],
+        question: str,
+        draft: str,
+        given: Sequence[Source] = (),
+    ) -> Check:
+        """`given` is evidence for this turn only."""
+        has_documents = bool(given) or not self._from_memory
+        evidence = [*given, *sources.evidence(history, draft, self._system_prompt, has_documents)]
         inputs = Inputs(query=question, draft=draft, evidence=evidence + sources.hearsay(history))
         if self._from_memory and not evidence:
             return Check(self._from_memory, inputs, needs_question=True)
@@ -59,6 +68,20 @@ class Graphs:
         is_sentence = draft.rstrip().endswith(".") and is_phrase(draft)
         is_prose = is_sentence or choose_task(question, draft) == "longform"
         return Check(self._with_evidence, inputs, not (self._is_grounded and is_prose))
+
+    def check_opening(
+        self, history: Sequence[BaseMessage], question: str, text: str, given: Sequence[Source]
+    ) -> tuple[Check, bool] | None:
+        """For the start of some prose, with whether all of it is sure to get the same graph.
+
+        None if the rest could change the evidence.
+        """
+        if depend_on_reply(history):
+            return None
+        check = self.check(history, question, text, given)
+        if check.graph is self._from_memory:
+            return check, not sources.may_gain_prompt(history, self._system_prompt)
+        return check._replace(needs_question=not self._is_grounded), True
 
     def _load(self, model: Any, name: str | Path, other: str | Path, fallback: bool) -> Compiled:
         """Text under review loses only what is refuted, and memory is for when there is no more."""

@@ -6,6 +6,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from typing import Any, Unpack
 
+from langchain_core.callbacks import BaseCallbackManager
 from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import AIMessage, BaseMessage
 from langchain_core.runnables import RunnableConfig, RunnableLambda
@@ -13,7 +14,9 @@ from langchain_core.runnables.config import ensure_config, merge_configs
 from langgraph.constants import TAG_NOSTREAM
 
 from covegraph.agents.conversation import is_answer
+from covegraph.agents.heard_draft import HeardDraft
 from covegraph.agents.heard_prompt import HeardPrompt
+from covegraph.agents.streamed import Streamed, streams_tokens
 from covegraph.agents.verifier import Options, Verifier
 from covegraph.evidence import as_retriever
 
@@ -27,7 +30,7 @@ _HIDDEN: RunnableConfig = {"tags": [TAG_NOSTREAM], "run_name": "draft"}
 
 
 class CoveMiddleware(AgentMiddleware):
-    """Holds back each answer of an agent until it is verified, by the agent's model or `model`.
+    """Holds back each sentence of an agent until it is verified, by the agent's model or `model`.
 
     Tool calls and structured output pass through.
     """
@@ -45,28 +48,33 @@ class CoveMiddleware(AgentMiddleware):
         self, request: ModelRequest, handler: Callable[[ModelRequest], ModelResponse]
     ) -> ModelResponse:
         def draft(_: None) -> ModelResponse:
-            return handler(_unstreamed(request))
+            return handler(request)
 
-        heard = HeardPrompt()
-        response = RunnableLambda(draft).invoke(None, _drafting(heard))
-        if (reply := _answer(response)) is None:
-            return response
-        verified = self._verifier(request.model).verify(_history(request, heard, reply), reply)
-        return replace(response, result=[*response.result[:-1], verified])
+        verifier = self._verifier(request.model)
+        with Streamed(verifier, ensure_config(), is_async=False) as streamed:
+            turn = _Draft(request, streamed)
+            response = RunnableLambda(draft).invoke(None, turn.config)
+            if (reply := _reply(response)) is None:
+                return response
+            if turn.needs_check(response, reply):
+                reply = verifier.verify(turn.history(reply), reply, streamed.early)
+            return replace(response, result=[*response.result[:-1], streamed.finish(reply)])
 
     async def awrap_model_call(
         self, request: ModelRequest, handler: Callable[[ModelRequest], Awaitable[ModelResponse]]
     ) -> ModelResponse:
         async def draft(_: None) -> ModelResponse:
-            return await handler(_unstreamed(request))
+            return await handler(request)
 
-        heard = HeardPrompt()
-        response: ModelResponse = await RunnableLambda(draft).ainvoke(None, _drafting(heard))
-        if (reply := _answer(response)) is None:
-            return response
         verifier = await asyncio.to_thread(self._verifier, request.model)  # may read files
-        verified = await verifier.averify(_history(request, heard, reply), reply)
-        return replace(response, result=[*response.result[:-1], verified])
+        with Streamed(verifier, ensure_config(), is_async=True) as streamed:
+            turn = _Draft(request, streamed)
+            response: ModelResponse = await RunnableLambda(draft).ainvoke(None, turn.config)
+            if (reply := _reply(response)) is None:
+                return response
+            if turn.needs_check(response, reply):
+                reply = await verifier.averify(turn.history(reply), reply, streamed.early)
+            return replace(response, result=[*response.result[:-1], await streamed.afinish(reply)])
 
     def _verifier(self, model: BaseChatModel) -> Verifier:
         """Other middleware may choose the agent's model anew for each call."""
@@ -77,26 +85,33 @@ class CoveMiddleware(AgentMiddleware):
         return found
 
 
-def _drafting(heard: HeardPrompt) -> RunnableConfig:
-    listeners = merge_configs({"callbacks": ensure_config()["callbacks"]}, {"callbacks": [heard]})
-    return _HIDDEN | {"callbacks": listeners["callbacks"]}
+class _Draft:
+    """The call to the agent's model, whose tokens reach us and not the host's stream."""
+
+    def __init__(self, request: ModelRequest, streamed: Streamed) -> None:
+        self._request, self._streamed = request, streamed
+        self._heard = (
+            HeardDraft(streamed, request.messages) if streamed.is_wanted else HeardPrompt()
+        )
+        inherited: RunnableConfig = {"callbacks": ensure_config()["callbacks"]}
+        listeners = merge_configs(inherited, {"callbacks": [self._heard]})["callbacks"]
+        if isinstance(listeners, BaseCallbackManager):
+            # `astream_events` ignores the tag.
+            for handler in [h for h in listeners.handlers if streams_tokens(h)]:
+                if handler is not self._heard:
+                    listeners.remove_handler(handler)
+        self.config = _HIDDEN | {"callbacks": listeners}
+
+    def needs_check(self, response: ModelResponse, reply: AIMessage) -> bool:
+        is_prose = response.structured_response is None and is_answer(reply)
+        return is_prose or self._streamed.is_owed_a_check(reply)
+
+    def history(self, reply: AIMessage) -> list[BaseMessage]:
+        """With the system prompt, which `create_agent` keeps apart from the messages."""
+        system = self._request.system_message
+        return [*(self._heard.of(reply) or ([system] if system else [])), *self._request.messages]
 
 
-def _history(request: ModelRequest, heard: HeardPrompt, reply: AIMessage) -> list[BaseMessage]:
-    """With the system prompt, which `create_agent` keeps apart from the messages."""
-    given: list[BaseMessage] = [request.system_message] if request.system_message else []
-    return [*(heard.of(reply) or given), *request.messages]
-
-
-def _unstreamed(request: ModelRequest) -> ModelRequest:
-    """`astream_events` ignores the tag, and would pass on the draft's tokens."""
-    if not isinstance(request.model, BaseChatModel):
-        return request
-    return request.override(model=request.model.model_copy(update={"disable_streaming": True}))
-
-
-def _answer(response: ModelResponse) -> AIMessage | None:
+def _reply(response: ModelResponse) -> AIMessage | None:
     reply = response.result[-1] if response.result else None
-    if response.structured_response is None and isinstance(reply, AIMessage) and is_answer(reply):
-        return reply
-    return None
+    return reply if isinstance(reply, AIMessage) else None

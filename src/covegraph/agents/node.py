@@ -3,9 +3,10 @@
 from typing import Any, Unpack
 
 from langchain_core.messages import AIMessage, BaseMessage
-from langchain_core.runnables import Runnable, RunnableLambda
+from langchain_core.runnables import Runnable, RunnableConfig, RunnableLambda
 
 from covegraph.agents.conversation import is_answer, messages_in
+from covegraph.agents.streamed import Streamed
 from covegraph.agents.verifier import Options, Verifier
 from covegraph.errors import InputError
 
@@ -19,13 +20,22 @@ def verify_node(model: Any = None, **options: Unpack[Options]) -> Runnable[Any, 
     """
     verifier = Verifier(model, options)
 
-    def verify(state: Any) -> Update:
+    def verify(state: Any, config: RunnableConfig) -> Update:
         history, reply = _split(state)
-        return {"messages": [verifier.verify(history, reply)] if reply else []}
+        if reply is None:
+            return {"messages": []}
+        with Streamed(verifier, config, is_async=False) as streamed:
+            streamed.hear(history, str(reply.text), reply.id)
+            return {"messages": [streamed.finish(verifier.verify(history, reply, streamed.early))]}
 
-    async def averify(state: Any) -> Update:
+    async def averify(state: Any, config: RunnableConfig) -> Update:
         history, reply = _split(state)
-        return {"messages": [await verifier.averify(history, reply)] if reply else []}
+        if reply is None:
+            return {"messages": []}
+        with Streamed(verifier, config, is_async=True) as streamed:
+            streamed.hear(history, str(reply.text), reply.id)
+            checked = await verifier.averify(history, reply, streamed.early)
+            return {"messages": [await streamed.afinish(checked)]}
 
     return RunnableLambda(verify, averify, name="verify")
 

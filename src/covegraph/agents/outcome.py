@@ -35,7 +35,7 @@ def revised(
     """The action that is taken, and the text to send."""
     # A resumed run is about the draft that it began with, so the text comes from the result.
     draft, answer = result["draft"], result["answer"]
-    refuted = [c for c in result["claims"] if c["verdict"] in ("inconsistent", "partial")]
+    refuted = list(filter(_is_refuted, result["claims"]))
     unbacked = [] if on_unsupported == "keep" else list(filter(_is_unbacked, result["claims"]))
     is_changed = answer.strip() != draft.strip()
     if on_refuted == "refuse" and (refuted or is_changed):
@@ -54,6 +54,31 @@ def revised(
         text = rest
     action = "corrected" if text != draft else "annotated" if notes else "kept"
     return action, "\n\n".join([text, *notes])
+
+
+def certain(
+    opening: Result, on_refuted: OnRefuted, on_unsupported: OnUnsupported, is_final: bool
+) -> str | None:
+    """How the text to send begins, from the result for its first sentences. None if that is open.
+
+    Unless `is_final`, another graph may yet take over, which would not make this one's edits.
+    """
+    if "refuse" in (on_refuted, on_unsupported):
+        return None
+    draft, answer = opening["draft"], opening["answer"]
+    if on_unsupported == "drop":  # a later sentence can cause all edits to be given up
+        action, text = revised(opening, on_refuted, on_unsupported)
+        is_unedited = answer.strip() == draft.strip() and not any(
+            map(_is_refuted, opening["claims"])
+        )
+        return text if is_final and is_unedited and action != "refused" else None
+    if on_refuted == "annotate":
+        return draft
+    return answer if is_final or answer == draft else None
+
+
+def _is_refuted(claim: Claim) -> bool:
+    return claim["verdict"] in ("inconsistent", "partial")
 
 
 def _is_unbacked(claim: Claim) -> bool:

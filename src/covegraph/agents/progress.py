@@ -16,14 +16,21 @@ class Progress(BaseCallbackHandler):
     def __init__(self) -> None:
         # The writer looks for its node in the context, which blind branches do not inherit.
         self._context = copy_context()
+        self._has_started = False
         try:
             self._write = get_stream_writer()
         except (KeyError, RuntimeError):  # not inside a graph
             self._write = lambda event: None
+
+    def start(self) -> None:
+        if not self._has_started:
+            self._has_started = True
+            self.send("start")
 
     def send(self, event: str, **details: Any) -> None:
         self._context.copy().run(self._write, {"cove": event, **details})
 
     def on_custom_event(self, name: str, data: Any, **kwargs: Any) -> None:
         if name == "cove_visit":
+            self.start()
             self.send("step", node=data)

@@ -27,6 +27,11 @@ def evidence(
     return found + [Source(source="system", text=text) for text in prompts]
 
 
+def may_gain_prompt(messages: Sequence[BaseMessage], system_prompt: SystemPrompt) -> bool:
+    """For a turn with no evidence so far: whether more of the reply could give it some."""
+    return system_prompt == "auto" and bool(_texts(messages, SystemMessage))
+
+
 def hearsay(messages: Sequence[BaseMessage]) -> list[Source]:
     """What users wrote, which can spare a claim but never decides one."""
     said = map(_without_questions, _texts(messages, HumanMessage))

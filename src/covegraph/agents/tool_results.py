@@ -20,7 +20,16 @@ _PROSE = re.compile(r"[.!?。](\s|$)")
 
 def tool_results(messages: Sequence[BaseMessage], draft: str) -> Iterator[Source]:
     """A call that failed or found nothing gives an empty source, which supports nothing."""
-    reply = [set(stems(draft[slice(*span)])) for span in sentence_spans(draft, headings=True)]
+    spans = sentence_spans(draft, headings=True)
+    return _results(messages, [set(stems(draft[slice(*span)])) for span in spans])
+
+
+def depend_on_reply(messages: Sequence[BaseMessage]) -> bool:
+    """Whether they read otherwise for a reply that uses every argument than for one with none."""
+    return list(_results(messages, None)) != list(_results(messages, []))
+
+
+def _results(messages: Sequence[BaseMessage], reply: list[set[str]] | None) -> Iterator[Source]:
     question = conversation.question(messages)
     calls: dict[str | None, ToolCall] = {}
     phrases: list[str] = []

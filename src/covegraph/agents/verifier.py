@@ -1,7 +1,7 @@
 """Checks the last reply of a conversation. The node and the middleware are shells around this."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, get_args
@@ -11,11 +11,13 @@ from langchain_core.runnables import RunnableConfig
 from langgraph.constants import TAG_NOSTREAM
 
 from covegraph.agents import conversation, outcome
+from covegraph.agents.early import Early
 from covegraph.agents.graphs import GraphOptions, Graphs, refuse_unknown
 from covegraph.agents.outage import Required, VerifierOutage
 from covegraph.agents.progress import Progress
 from covegraph.errors import ModelError
-from covegraph.results import Inputs
+from covegraph.models.loop import run_sync
+from covegraph.results import Inputs, Source
 from covegraph.spec.compiler import load
 from covegraph.spec.state import total
 
@@ -41,23 +43,37 @@ class Verifier:
         self.follow_up = load(_FOLLOW_UP, model=Required(model))
 
     # Each form runs its graphs in its own way, because a host's checkpointer may have only one.
-    def verify(self, history: Sequence[BaseMessage], reply: AIMessage) -> AIMessage:
-        turn = _Turn(self, history, reply)
+    def verify(
+        self, history: Sequence[BaseMessage], reply: AIMessage, early: Early | None = None
+    ) -> AIMessage:
+        turn = _Turn(self, history, reply, early)
         try:
+            if early and turn.check.needs_question:
+                turn.known = run_sync(early.resolved())
             if asked := turn.follow_up():
                 with suppress(ModelError):  # unreadable, so the question stands as it was asked
                     turn.resolved = self.follow_up.invoke(asked, hidden())
-            return turn.checked(turn.graph.invoke(turn.inputs(), hidden(turn.progress)))
+            return turn.checked(turn.graph.invoke(turn.inputs(), turn.config()))
         except VerifierOutage as error:
             return turn.failed(error)
 
-    async def averify(self, history: Sequence[BaseMessage], reply: AIMessage) -> AIMessage:
-        turn = await asyncio.to_thread(_Turn, self, history, reply)  # tool results may be long
+    async def averify(
+        self,
+        history: Sequence[BaseMessage],
+        reply: AIMessage,
+        early: Early | None = None,
+        given: Sequence[Source] = (),
+    ) -> AIMessage:
+        """`given` is evidence for this turn only."""
+        # Tool results may be long.
+        turn = await asyncio.to_thread(_Turn, self, history, reply, early, given)
         try:
+            if early and turn.check.needs_question:
+                turn.known = await early.resolved()
             if asked := turn.follow_up():
                 with suppress(ModelError):
                     turn.resolved = await self.follow_up.ainvoke(asked, hidden())
-            return turn.checked(await turn.graph.ainvoke(turn.inputs(), hidden(turn.progress)))
+            return turn.checked(await turn.graph.ainvoke(turn.inputs(), turn.config()))
         except VerifierOutage as error:
             return turn.failed(error)
 
@@ -70,22 +86,34 @@ def _on_unsupported(options: Options) -> outcome.OnUnsupported:
 
 
 class _Turn:
-    def __init__(self, verifier: Verifier, history: Sequence[BaseMessage], reply: AIMessage):
-        self.verifier, self.history, self.reply = verifier, history, reply
+    def __init__(
+        self,
+        verifier: Verifier,
+        history: Sequence[BaseMessage],
+        reply: AIMessage,
+        early: Early | None,
+        given: Sequence[Source] = (),
+    ) -> None:
+        self.verifier, self.history, self.reply, self.early = verifier, history, reply, early
         self.question = conversation.question(history)
-        self.check = verifier.graphs.check(history, self.question, str(reply.text))
+        self.check = verifier.graphs.check(history, self.question, str(reply.text), given)
         self.graph = self.check.graph
         self.resolved: Any = None  # the result of the follow-up graph
-        self.progress = Progress()
-        self.progress.send("start")
+        self.known: Any = None  # the same, from before the reply was whole
+        self.progress = early.progress if early else Progress()
+        self.progress.start()
 
     def follow_up(self) -> Inputs | None:
         if not (transcript := conversation.transcript(self.history)):
             return None
         # Given a draft, the graph calls no model. It still runs, because a checkpoint knows the
         # graphs of a node by their order.
-        as_asked = None if self.check.needs_question else self.question
-        return Inputs(query=transcript, draft=as_asked or None)
+        settled = self.known["answer"] if self.known else self.question
+        is_open = self.check.needs_question and not self.early
+        return Inputs(query=transcript, draft=None if is_open else settled or None)
+
+    def config(self) -> RunnableConfig:
+        return hidden(self.progress, values=self.early.shared if self.early else {})
 
     def inputs(self) -> Inputs:
         question = self.resolved["answer"] if self.resolved else self.question
@@ -93,7 +121,8 @@ class _Turn:
 
     def checked(self, result: Any) -> AIMessage:
         if self.resolved:
-            result = result | {"usage": total([result["usage"], self.resolved["usage"]])}
+            runs = filter(None, [result, self.resolved, self.known])
+            result = result | {"usage": total(run["usage"] for run in runs)}
         choices = self.verifier.on_refuted, self.verifier.on_unsupported
         return self._done(outcome.checked(self.reply, result, *choices))
 
@@ -107,5 +136,5 @@ class _Turn:
         return message
 
 
-def hidden(*listeners: Progress) -> RunnableConfig:
-    return {"tags": [TAG_NOSTREAM], "callbacks": list(listeners)}
+def hidden(*listeners: Progress, values: Mapping[str, Any] = {}) -> RunnableConfig:
+    return {"tags": [TAG_NOSTREAM], "callbacks": list(listeners), "configurable": dict(values)}

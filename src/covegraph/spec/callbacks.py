@@ -62,3 +62,10 @@ def blind_config(config: RunnableConfig) -> RunnableConfig:
     listeners = parent.inheritable_handlers
     manager = AsyncCallbackManager(list(listeners), list(listeners), parent.parent_run_id)
     return {"callbacks": manager, "tags": [TAG_NOSTREAM]}
+
+
+def early_config(config: RunnableConfig) -> RunnableConfig:
+    """For a branch that starts before its map: the caller's values, but no place in the run."""
+    given = config.get("configurable", {})
+    own = {key: given[key] for key in given if not key.startswith(("__", "checkpoint"))}
+    return {**blind_config(config), "configurable": own}

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from langchain_core.retrievers import BaseRetriever
+from langchain_core.runnables import RunnableConfig
 from langgraph.constants import END, START
 from langgraph.graph import StateGraph
 from langgraph.types import Checkpointer
@@ -14,13 +15,15 @@ from covegraph.evidence import as_retriever
 from covegraph.models import connect, connect_judge
 from covegraph.results import Result
 from covegraph.spec.both_ways import BothWays
-from covegraph.spec.checking import Checked, check
+from covegraph.spec.checking import check
 from covegraph.spec.ends import first_frame, result
 from covegraph.spec.level import STEPS, Level
 from covegraph.spec.outline import Loaded, remember
 from covegraph.spec.piped import pipeable
 from covegraph.spec.state import Builder, Compiled, LevelState, RunInputs, RunOutputs
 from covegraph.spec.step import Resources
+from covegraph.spec.streaming.answer import AnswerStream
+from covegraph.spec.streaming.streamable import streamable_tasks
 
 Evidence = str | Path | Sequence[str | Path] | BaseRetriever
 
@@ -73,20 +76,44 @@ def load(
         models["judge"] = connect_judge(judge, models["verifier"])
     retriever = as_retriever(evidence, without=without) if evidence else None
     resources = Resources(checked.packs, models, retriever, checked.graph.settings)
-    compiled = _compile(checked, resources, checkpointer)
-    remember(compiled.builder, Loaded(checked, models))
+    streams = streamable_tasks(checked)
+    level = Level(checked.graph.entries, resources, checked.reads, "_finish", streams=streams)
+    loaded = Loaded(checked, models, level)
+    compiled = _compile(loaded, checkpointer)
+    remember(compiled.builder, loaded)
     return pipeable(compiled).with_config(STEPS)
 
 
-def _compile(checked: Checked, resources: Resources, checkpointer: Checkpointer) -> Compiled:
-    graph = checked.graph
-    level = Level(graph.entries, resources, checked.reads, exit="_finish")
+async def preview(
+    loaded: Loaded, inputs: Mapping[str, Any], task: str, config: RunnableConfig
+) -> Result:
+    """The result for a draft that is the opening of another, whose run shares the branches."""
+    graph = loaded.checked.graph
+    frame = first_frame(inputs, graph, {task: loaded.checked.packs[task]})
+    return result(await loaded.level.run_early(frame, config), graph)
 
-    async def begin(inputs: RunInputs, _: object) -> LevelState:
-        return {"cove_frame": first_frame(inputs, graph, checked.packs)}
 
-    async def finish(state: LevelState, _: object) -> Result:
-        return result(state["cove_frame"], graph)
+def _compile(loaded: Loaded, checkpointer: Checkpointer) -> Compiled:
+    graph, level = loaded.checked.graph, loaded.level
+
+    async def begin(inputs: RunInputs, config: RunnableConfig) -> LevelState:
+        frame = first_frame(inputs, graph, loaded.checked.packs)
+
+        async def answer_to(opening: str) -> str:
+            early = await preview(loaded, inputs | {"draft": opening}, frame["task"], config)
+            return early["answer"]
+
+        if frame["task"] in level.streams and (stream := AnswerStream.of(config, level)):
+            stream.begin(answer_to, config)
+            if stream.hear and (draft := inputs.get("draft")):
+                stream.hear(draft)
+        return {"cove_frame": frame}
+
+    async def finish(state: LevelState, config: RunnableConfig) -> Result:
+        done = result(state["cove_frame"], graph)
+        if stream := AnswerStream.of(config, level):
+            await stream.finish(done["answer"], config)
+        return done
 
     builder: Builder = StateGraph(LevelState, input_schema=RunInputs, output_schema=RunOutputs)
     builder.add_node("_begin", BothWays(begin), input_schema=RunInputs)

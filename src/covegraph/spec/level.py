@@ -18,13 +18,15 @@ from covegraph import limits
 from covegraph.errors import LimitError, ModelError
 from covegraph.results import Usage
 from covegraph.spec.both_ways import BothWays
-from covegraph.spec.callbacks import blind_config
+from covegraph.spec.callbacks import blind_config, early_config
 from covegraph.spec.graph_file import Entry
 from covegraph.spec.node import END, Fanout
 from covegraph.spec.parallel import Parallel
 from covegraph.spec.routes import routes
 from covegraph.spec.state import Builder, Compiled, Frame, LevelState, new_frame, total, with_draft
 from covegraph.spec.step import Resources, Step
+from covegraph.spec.streaming.ahead import EARLY, Ahead
+from covegraph.spec.streaming.answer import AnswerStream
 
 # LangChain would give a graph in a pipe 25 steps. Loops have their own bounds.
 STEPS: RunnableConfig = {"recursion_limit": 100_000}
@@ -38,6 +40,7 @@ class Level:
     exit: str = LANGGRAPH_END  # the LangGraph node that follows the last one
     blind: bool = False
     place: tuple[int, ...] = ()  # of the map that it is in
+    streams: frozenset[str] = frozenset()  # the tasks for which it can run on a draft's opening
 
     def __post_init__(self) -> None:
         self.routes = routes(self.entries)
@@ -78,6 +81,8 @@ class Level:
             step.variables |= written
             following = self._follow(entry, step, frame)
         if entry.path == "draft":
+            if step.on_draft:
+                step.on_draft(written["draft"])
             await step.report("draft", written["draft"])
         for problem in step.problems:
             await step.report("problem", problem)
@@ -86,6 +91,14 @@ class Level:
             frame["calls"] = [*frame.get("calls", []), *sorted(step.calls)]
         _charge(frame, step.usage, step.problems)
         return frame, following
+
+    async def run_early(self, frame: Frame, config: RunnableConfig) -> Frame:
+        """Runs all but the draft on an opening of it. Listeners hear only of the branches."""
+        unheard: RunnableConfig = {"configurable": {EARLY: early_config(config)}}
+        for entry in self.entries:
+            if entry.path != "draft":
+                frame, _ = await self.run(entry, frame, unheard)
+        return frame
 
     async def _node(self, entry: Entry, state: LevelState, config: RunnableConfig) -> Command[str]:
         frame, following = await self.run(entry, state["cove_frame"], config)
@@ -97,6 +110,7 @@ class Level:
     def _step(self, entry: Entry, frame: Frame, config: RunnableConfig) -> Step:
         known = frame["variables"]
         variables = {name: known[name] for name in self.reads[entry.path] if name in known}
+        stream = AnswerStream.of(config, self) if entry.path == "draft" else None
         return Step(
             path=entry.path,
             place=self.places[entry.name],
@@ -107,6 +121,7 @@ class Level:
             branch=frame["branch"],
             blind=self.blind,
             budget=frame["budget"],
+            on_draft=stream.hear if stream else None,
         )
 
     async def _value(self, entry: Entry, step: Step, frame: Frame) -> Any:
@@ -140,7 +155,7 @@ class Branches:
     """A map's sub-graph, run once for each item."""
 
     def __init__(self, parent: Level, entry: Entry, node: Fanout) -> None:
-        self.node = node
+        self.node, self.streams = node, parent.streams
         self.level = Level(
             entry.children,
             parent.resources,
@@ -158,7 +173,9 @@ class Branches:
     async def run(self, step: Step, frame: Frame) -> Any:
         """The map's value. What its branches spent is charged to `frame`."""
         frames = self._frames(step, frame)
-        if len(frames) == 1:  # nothing to run beside it
+        if early := step.config.get("configurable", {}).get(EARLY):
+            frames = await asyncio.gather(*(self._branch(each, early) for each in frames))
+        elif len(frames) == 1:  # nothing to run beside it
             frames = [await self._branch(frames[0], step.config)]
         elif frames:
             frames = await self.parallel.run(frames, step.config)
@@ -186,6 +203,11 @@ class Branches:
         ]
 
     async def _branch(self, frame: Frame, config: RunnableConfig) -> Frame:
+        if frame["task"] in self.streams and (ahead := Ahead.of(config)):
+            return await ahead.share(self, frame, partial(self._own_branch, frame, config))
+        return await self._own_branch(frame, config)
+
+    async def _own_branch(self, frame: Frame, config: RunnableConfig) -> Frame:
         if self.node.blind:
             # Only a fresh context cuts the routes to the parent's state and checkpointer.
             isolated = self._blind(frame, blind_config(config))

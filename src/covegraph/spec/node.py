@@ -75,6 +75,14 @@ class Node(Fields):
         """
         return flow.derived(*flow.fields())
 
+    def streams(self) -> bool:
+        """Whether its value for the first sentences of a draft is how its value for all begins.
+
+        A graph streams if all its top nodes do. They run again for each opening, and only a
+        map's branches are shared, so any other node that says yes should be quick.
+        """
+        return False
+
 
 class Fanout(Node):
     """A node that runs a sub-graph once for each branch, in parallel."""

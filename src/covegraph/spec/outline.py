@@ -1,7 +1,7 @@
 """What a compiled graph was made from, for traces and drawings."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from weakref import WeakKeyDictionary
 
 from covegraph.errors import InputError
@@ -12,11 +12,15 @@ from covegraph.spec.graph_file import Entry
 from covegraph.spec.node import END
 from covegraph.spec.routes import routes
 
+if TYPE_CHECKING:
+    from covegraph.spec.level import Level
+
 
 @dataclass(frozen=True)
 class Loaded:
     checked: Checked
     models: dict[str, Model]  # the run's own, by role or name
+    level: "Level"
 
 
 # Keyed by the builder, which every `with_config` copy of a graph shares.

@@ -1,5 +1,7 @@
 """Lets a graph keep its step limit in `batch` and in pipes, and its result display itself."""
 
+from collections.abc import Iterator
+from contextlib import aclosing, closing, contextmanager
 from typing import Any
 
 from langchain_core.runnables.config import DEFAULT_RECURSION_LIMIT, RunnableConfig
@@ -7,6 +9,8 @@ from langgraph.graph.state import CompiledStateGraph
 from yaml.representer import Representer, SafeRepresenter
 
 from covegraph.results import ShownResult
+from covegraph.spec.outline import origin
+from covegraph.spec.streaming.answer import AnswerStream
 
 # Unlike JSON, PyYAML does not take a subclass for a dict.
 SafeRepresenter.add_representer(ShownResult, SafeRepresenter.represent_dict)
@@ -20,10 +24,27 @@ class CoveGraph(CompiledStateGraph[Any, Any, Any, Any]):
     """
 
     def stream(self, input: Any, config: RunnableConfig | None = None, **options: Any) -> Any:
-        return super().stream(input, _without_default(config), **options)
+        with self._prepared(config, options) as config:
+            yield from super().stream(input, config, **options)
 
-    def astream(self, input: Any, config: RunnableConfig | None = None, **options: Any) -> Any:
-        return super().astream(input, _without_default(config), **options)
+    async def astream(
+        self, input: Any, config: RunnableConfig | None = None, **options: Any
+    ) -> Any:
+        with self._prepared(config, options) as config:
+            async with aclosing(super().astream(input, config, **options)) as events:  # type: ignore[type-var]
+                async for event in events:
+                    yield event
+
+    @contextmanager
+    def _prepared(
+        self, config: RunnableConfig | None, options: dict[str, Any]
+    ) -> Iterator[RunnableConfig | None]:
+        config = _without_default(config)
+        if "messages" not in (options.get("stream_mode") or ()):
+            yield config
+            return
+        with closing(AnswerStream(origin(self).level)) as stream:
+            yield stream.added_to(config)
 
     def invoke(self, input: Any, config: RunnableConfig | None = None, **options: Any) -> Any:
         return _shown(super().invoke(input, config, **options))

@@ -2,7 +2,7 @@
 
 import asyncio
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextvars import Context
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
@@ -56,6 +56,7 @@ class Step:
     branch: list[int]
     blind: bool
     budget: int  # calls left
+    on_draft: Callable[[str], None] | None = None  # in the `draft` node of a run that streams
     usage: Usage = field(
         default_factory=lambda: Usage(calls=0, prompt_tokens=0, completion_tokens=0)
     )

@@ -25,7 +25,8 @@ def replace_passages(text: str, edits: list[tuple[Span, str]]) -> str:
     if not any(new for _, new in edits) and not re.search("```|~~~", edited):
         return ""  # headings and bullets alone are no answer
     newline = "\r\n" if "\r\n" in text else "\n"
-    return _tidied(edited.replace("\r\n", "\n")).replace("\n", newline)
+    lead = text[: len(text) - len(text.lstrip("\r\n"))]  # a stream may have sent it already
+    return lead + _tidied(edited.replace("\r\n", "\n")).replace("\n", newline)
 
 
 def _gap(passage: str) -> str:

@@ -42,7 +42,7 @@ def list_items(text: str, cut: bool = False) -> list[str]:
 def is_list(text: str) -> bool:
     """Whether the text is a list of short items, or one short phrase, rather than prose."""
     items = find_items(_stops_outside_quotes(text))
-    if not items or _CODE_OR_TABLE.search(text):
+    if not items or has_code_or_table(text):
         return False
     names = [text[item.start : item.end] for item in items]
     lead_in = text[: items[0].opening].rpartition("\n")[2]
@@ -57,6 +57,10 @@ def is_list(text: str) -> bool:
     if len(rest_of_line.split()) > 8 or re.search(r"\d", rest_of_line):
         return False  # more than a closing remark
     return not clauses and other_words <= 20 + 5 * len(items) and "。" not in text[:-1]
+
+
+def has_code_or_table(text: str) -> bool:
+    return bool(_CODE_OR_TABLE.search(text))
 
 
 def remove_items(text: str, drop: Set[int], replace: Mapping[int, str] | None = None) -> str:

@@ -1,0 +1,81 @@
+"""Checks a reply's sentences as they come, by the same choices that will be made for all of it."""
+
+import asyncio
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from contextvars import Context
+from typing import TYPE_CHECKING, Any
+
+from langchain_core.messages import BaseMessage
+from langchain_core.runnables import RunnableConfig
+
+from covegraph.agents import conversation, outcome
+from covegraph.agents.progress import Progress
+from covegraph.errors import ModelError
+from covegraph.results import Inputs, Source
+from covegraph.spec.callbacks import early_config
+from covegraph.spec.compiler import preview
+from covegraph.spec.outline import origin
+from covegraph.spec.streaming.ahead import AHEAD, Ahead, discard
+from covegraph.spec.streaming.release import Release
+from covegraph.text.tasks import stays_prose
+
+if TYPE_CHECKING:
+    from covegraph.agents.verifier import Verifier
+
+
+class Early:
+    """Give `release.hear` the draft as it grows, and then give this to `Verifier.verify`."""
+
+    def __init__(
+        self,
+        verifier: "Verifier",
+        history: Sequence[BaseMessage],
+        send: Callable[[str], None],
+        loop: asyncio.AbstractEventLoop,
+        config: RunnableConfig,
+        progress: Progress,
+        given: Sequence[Source] = (),
+    ) -> None:
+        self._verifier, self._history, self._given = verifier, history, given
+        self._loop, self._ahead, self.progress = loop, Ahead(), progress
+        self.shared = {AHEAD: self._ahead}  # for the `configurable` of the run on the whole draft
+        self._config = early_config(config)
+        self._config["configurable"] |= self.shared
+        self._resolving: asyncio.Task[Any] | None = None
+        self.release = Release(self._preview, send, self._ahead, loop)
+
+    async def resolved(self) -> Any:
+        """The follow-up graph's result, which is asked for only once. None if there is none."""
+        if not (transcript := conversation.transcript(self._history)):
+            return None
+        if self._resolving is None:
+            asking = self._verifier.follow_up.ainvoke(Inputs(query=transcript), self._config)
+            self._resolving = asyncio.create_task(asking, context=Context())
+        with suppress(ModelError):  # unreadable, so the question stands as it was asked
+            return await asyncio.shield(self._resolving)
+        return None
+
+    def close(self) -> None:
+        self.release.close()
+        if self._resolving and not self._loop.is_closed():
+            self._loop.call_soon_threadsafe(discard, self._resolving)
+
+    async def _preview(self, opening: str, heard: str) -> str | None:
+        verifier, question = self._verifier, conversation.question(self._history)
+        if opening.lstrip().startswith(("{", "[")):  # it may be JSON, which is left alone
+            return None
+        choice = verifier.graphs.check_opening
+        found = await asyncio.to_thread(choice, self._history, question, opening, self._given)
+        if found is None:
+            return None
+        (graph, inputs, needs_question), is_final = found
+        if needs_question and (resolved := await self.resolved()):
+            question = resolved["answer"]
+        loaded = origin(graph)
+        tasks = list(loaded.checked.packs)
+        task = tasks[0] if len(tasks) == 1 else "longform" if stays_prose(question, heard) else ""
+        if task not in loaded.level.streams:
+            return None
+        result = await preview(loaded, inputs | {"query": question}, task, self._config)
+        return outcome.certain(result, verifier.on_refuted, verifier.on_unsupported, is_final)
