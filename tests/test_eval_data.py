@@ -5,6 +5,7 @@ from pathlib import Path
 from threading import Thread
 from urllib.parse import unquote_plus
 
+import openpyxl
 import pytest
 from click.testing import CliRunner
 
@@ -33,6 +34,37 @@ def read(folder, name, content, **options):
 )
 def test_gold_answers_in_a_cell(tmp_path, cell):
     assert read(tmp_path, "a.csv", f"Question,Answers\nWho?,{cell}\n")[0].gold == ("Ann", "Bob")
+
+
+@pytest.mark.parametrize(
+    ("cell", "gold"),
+    [("1897.0", ["1897"]), ("2.0", ["2.0"]), ("8,849", ["8,849"]), ('["3,14"]', ["3,14"])],
+)
+def test_a_number_is_one_gold_answer(tmp_path, cell, gold):
+    assert list(read(tmp_path, "a.csv", f"question;answer\nHow much?;{cell}\n")[0].gold) == gold
+
+
+@pytest.mark.parametrize("cell", ["3,14", "1.200,5 km", "1.2E+11", "#N/A"])
+def test_a_gold_answer_that_a_spreadsheet_may_have_changed_is_refused(tmp_path, cell):
+    with pytest.raises(InputError, match=r"a\.csv:2: the gold answer"):
+        read(tmp_path, "a.csv", f"question;answer\nHow much?;{cell}\n")
+
+
+def test_spans_count_a_windows_line_break_in_a_cell(tmp_path):
+    (tmp_path / "a.csv").write_bytes(b'text,spans\r\n"One.\r\nTwo. So.","[[6, 10]]"\r\n')
+
+    [example] = read_examples(str(tmp_path / "a.csv"))
+
+    assert [example.text[start:end] for start, end in example.spans] == ["Two."]
+
+
+def test_a_workbook_holds_questions_and_gold(tmp_path):
+    book = openpyxl.Workbook()
+    for row in [["Question", "Answer"], ["When was Dracula published?", 1897]]:
+        book.active.append(row)
+    book.save(tmp_path / "a.xlsx")
+
+    assert read_examples(str(tmp_path / "a.xlsx"))[0].gold == ("1897",)
 
 
 def test_the_publishers_formats(tmp_path):

@@ -204,6 +204,12 @@ def test_html():
     ]
 
 
+def test_front_matter_may_have_spaces_at_the_ends_of_its_lines():
+    assert read("a.md", "--- \ntitle: Guide \n--- \nPro is $49.") == [
+        ("a.md:4", "Guide\nPro is $49.")
+    ]
+
+
 def test_html_is_read_in_the_encoding_that_it_declares():
     page = '<meta charset="windows-1252"><p>€5 in Zürich'.encode("cp1252")
 
@@ -295,6 +301,7 @@ FAULTS = {
     "old.doc": (writing(b"\xd0\xcf\x11\xe0"), ": this format is not read. Save it as .docx"),
     "latin.txt": (writing("a\nZürich".encode("cp1252")), ":2: this is not UTF-8"),
     "quote.csv": (writing(b'a,b\n1,"2\n3,4\n'), ":2: the quotes in this row do not pair up"),
+    "stray.tsv": (writing(b'a\tb\n1\t"2\n3\t4"\n'), ":2: a quote here makes one cell"),
     "cut.json": (writing(b'{\n"a": '), ":2: this is not valid JSON"),
     "cut.jsonl": (writing(b'{"a": 1}\n{"a"'), ":2: this is not valid JSON"),
     "out.json": (

@@ -40,6 +40,7 @@ def queries(records):
         ("a.txt", 'id\tquestion\tanswer\n1\t"Who, then?"\tAnn\n2\tWhere is Zürich?\tHere\n'),
         ("a.txt", 'Quiz\n\nid,question\n1,"Who, then?"\n2,Where is Zürich?\n'),
         ("a.txt", 'question\n"Who, then?"\nWhere is Zürich?\n'),
+        ("a.csv", '```csv\nquestion\n"Who, then?"\nWhere is Zürich?\n```\n'),
         ("a.tsv", "input\tnote\nWho, then?\tx\nWhere is Zürich?\n"),
         ("a.txt", "Who, then?\n\n  Where is Zürich?  \n"),
         ("a.jsonl", '\ufeff{"Query": "Who, then?"}\r\n\r\n"Where is Z\\u00fcrich?"'),
@@ -116,7 +117,7 @@ def test_a_workbook_is_read_as_its_sheet_shows_it(tmp_path):
     notes = []
 
     assert list(read_records(tmp_path / "a.xlsx", notify=notes.append)) == [
-        (4, {"id": "007", "Question": "Who?\nAnd why?", "answer": "TRUE", "topic": "Art"}),
+        (4, {"id": "007", "Question": "Who?\r\nAnd why?", "answer": "TRUE", "topic": "Art"}),
         (5, {"id": "8", "Question": "When?", "answer": "1897-05-26", "topic": "Art"}),
         (6, {"id": "9", "Question": "42", "answer": "25%", "topic": ""}),
     ]
@@ -175,6 +176,8 @@ def test_json_fields_keep_their_types(tmp_path):
         ("a.csv", "Prompt, March\nid,question\n1,Who?\n", r"a.csv:2: both this row and row 1"),
         ("a.csv", "id,query\n1,Who?\nquery,id\nWhy?,2\n", r"a.csv:3: both this row and row 1"),
         ("a.txt", "Who?\tAnn\nWhere?\tHere\n", r"a.txt:1: tabs divide .* 'question'"),
+        ("a.csv", "question,marks\nWho?,2\nTotal,2\n", r"a.csv:3: .* row of totals"),
+        ("a.csv", "question\n#NAME?\n", r"line 2: the question is the spreadsheet error"),
         ("a.xlsx", "PK", r"a.xlsx: this is damaged"),
         ("a.ods", "PK", r"Save it as .csv"),
     ],
@@ -192,7 +195,7 @@ def test_rows_are_streamed(tmp_path):
 
 
 TITLES = ["Quiz", "Questions", "Questions, March 2026", "Queries; draft 2", 'The "hard" set']
-PIECES = [*'aé1 ,;"\n\t|?\u2028', "input", "question", "prompt", "Who wrote it"]
+PIECES = [*'aé1 ,;"\r\n\t|?\u2028', "input", "question", "prompt", "Who wrote it"]
 
 
 @st.composite
@@ -209,7 +212,7 @@ def tables(draw, cells):
 
 def is_data(row, header):
     """A line of commas is an empty row, and a header may come again."""
-    return list(filter(None, (cell.strip(", \t\n\u2028") for cell in row))) not in ([], header)
+    return list(filter(None, (cell.strip(", \t\r\n\u2028") for cell in row))) not in ([], header)
 
 
 def written(folder, table, delimiter, quoting):

@@ -57,10 +57,10 @@ def read_text(path: Path, max_bytes: int = limits.FILE_BYTES) -> str:
     return decode(read_bytes(path, max_bytes), str(path))
 
 
-def read_lines(path: Path) -> Iterator[str]:
-    """As `read_text`, but streamed and with no limit."""
+def read_lines(path: Path, newline: str | None = None) -> Iterator[str]:
+    """As `read_text`, but streamed and with no limit. `newline` is as for `open`."""
     try:
-        with path.open(encoding="utf-8", errors="surrogateescape") as file:
+        with path.open(encoding="utf-8", errors="surrogateescape", newline=newline) as file:
             for number, line in enumerate(file, 1):
                 if re.search("[\0\udc80-\udcff]", line):
                     raise InputError(f"{path}:{number}: this is not UTF-8 text. Save it as UTF-8.")

@@ -11,7 +11,7 @@ from covegraph.errors import InputError, suggest
 from covegraph.evals.report import Scoring
 from covegraph.evals.spans import read_spans
 from covegraph.results import Source, Span
-from covegraph.rows import field, from_cell, read_records, text_field
+from covegraph.rows import field, from_cell, read_records, refuse_sheet_error, text_field
 from covegraph.runs.columns import LABELS, ColumnFinder, Columns
 from covegraph.runs.contexts import read_contexts
 from covegraph.text.lists import list_items
@@ -26,6 +26,9 @@ TRUTH = {
     **dict.fromkeys(["unknown", "ir"], None),
 }
 BIOGRAPHY = "Tell me a bio of {}."
+_WHOLE_AS_FLOAT = re.compile(r"\d{3,}\.0")  # as pandas writes a year. "2.0" may be a version
+# With a decimal comma, or as a spreadsheet shortens a long number.
+_DOUBTFUL_NUMBER = re.compile(r"[^\w,]*\d[\d.\s]*,\d\d?(?![\d.])[^,;|\n]*|\d(?:[.,]\d+)?E\+\d\d")
 
 
 @dataclass(frozen=True)
@@ -148,8 +151,9 @@ def _spans(row: dict[str, Any], place: str) -> tuple[Span, ...] | None:
 
 
 def _gold(value: Any, place: str) -> tuple[str, ...]:
-    if isinstance(value, str):
-        value = _cell(value.strip(), place)
+    refuse_sheet_error(value, "gold answer", place)
+    if isinstance(value, str | float):
+        value = _cell(str(value).strip(), place)
     answers = value if isinstance(value, list) else [value]
     if not all(isinstance(answer, str | int | float) for answer in answers):
         raise InputError(f'{place}: the answers are not all text. Write them as ["A", "B"].')
@@ -162,6 +166,13 @@ def _cell(cell: str, place: str) -> Any:
         if isinstance(answers := from_cell(cell), list):
             return answers
         raise InputError(f'{place}: cannot read the list of answers. Write it as ["A", "B"].')
+    if _WHOLE_AS_FLOAT.fullmatch(cell):
+        return [cell.removesuffix(".0")]
+    if _DOUBTFUL_NUMBER.fullmatch(cell):
+        raise InputError(
+            f"{place}: the gold answer {cell} can be read in more than one way. "
+            f'Write it as a list, such as ["{cell}"], with each answer as it should be matched.'
+        )
     for separator in "|\n;":
         if separator in cell:
             return cell.split(separator)

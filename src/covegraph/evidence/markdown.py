@@ -12,7 +12,7 @@ from covegraph.text.sentences import chunk_spans, table_headers
 
 _MARKDOWN = MarkdownIt("commonmark").enable("table").disable("inline")
 _MAY_HAVE_HEADINGS = re.compile(r"^ {0,3}(?:#|[-=]+[ \t]*$)", re.MULTILINE)
-_FRONT_MATTER = re.compile(r"---\n(?=[\w-]+:)(?:.*\n){1,200}?---$", re.MULTILINE)
+_FRONT_MATTER = re.compile(r"--- *\n(?=[\w-]+:)(?:.*\n){1,200}?--- *$", re.MULTILINE)
 _TITLE = re.compile(r"^title: *[\"']?(\w.*?)[\"']? *$", re.MULTILINE)
 
 
@@ -21,7 +21,7 @@ def markdown_blocks(text: str) -> Iterator[Block]:
     if front := _FRONT_MATTER.match(text):
         if title := _TITLE.search(front[0]):
             yield Heading(":1", title[1], 0)
-        yield from _passages(_TITLE.sub("", front[0][:-3], count=1), 1)
+        yield from _passages(_TITLE.sub("", front[0].rstrip()[:-3], count=1), 1)
         text = "\n" * front[0].count("\n") + text[front.end() :]
     lines, position = text.split("\n"), 0
     for start, end, heading in _headings(text):

@@ -11,6 +11,7 @@ from typing import Any
 from covegraph.errors import InputError
 
 QUERY = ("question", "query", "prompt", "input", "questions", "queries")
+_SHEET_ERROR = re.compile(r"#(?:N/A|NAME\?|(?:DIV/0|NULL|NUM|REF|VALUE|SPILL|ERROR)!)")
 _QUOTED = r"""(?:'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+")"""
 
 Record = tuple[int, dict[str, Any]]  # a row's line, and its fields
@@ -30,7 +31,14 @@ def text_field(fields: Mapping[str, Any], names: Sequence[str], place: str) -> s
     value = field(fields, names)
     if isinstance(value, list | dict | bool):
         raise InputError(f"{place}: the {names[0]} is not text. Write it as one string.")
+    refuse_sheet_error(value, names[0], place)
     return None if value is None else str(value).strip()
+
+
+def refuse_sheet_error(value: Any, name: str, place: str) -> None:
+    """A spreadsheet takes text that starts with = or - for a formula, and saves only its error."""
+    if isinstance(value, str) and _SHEET_ERROR.fullmatch(value):
+        raise InputError(f"{place}: the {name} is the spreadsheet error {value}. Mend the cell.")
 
 
 def from_cell(value: Any) -> Any:

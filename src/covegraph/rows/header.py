@@ -1,7 +1,8 @@
 """Which row of a table is its header.
 
 It is the first row that names a wanted column. But a title may read "Questions", and a cell may
-read "input", so a later row can have a claim too. Where the signs do not settle it, we ask.
+read "input", so a later row can have a claim too. If the signs do not settle it, that is an
+error.
 """
 
 from collections.abc import Collection, Mapping
@@ -24,6 +25,11 @@ class Header:
     named: dict[int, str]  # the wanted columns, by position
     above: list[Row]
     below: list[Row]  # those that are not empty
+
+    @property
+    def column(self) -> int:
+        """Where the questions are, as far as the names tell."""
+        return min(self.named, key=lambda at: self.named[at] not in QUERY)
 
     @property
     def is_set_apart(self) -> bool:
@@ -86,7 +92,7 @@ def _replaces(first: Header, later: Header, source: str) -> bool:
         return False
     if later.delimiter != first.delimiter and len(as_row.cells) == len(first.row.cells) > 1:
         return False
-    column = min(first.named)
+    column = first.column
     asked = any(_asks(row.cell(column)) for row in first.below if row.line < later.row.line)
     is_wider = later.row.filled > min(first.row.filled, as_row.filled)
     is_question = not is_wider and reads_as_question(later.row.cell(column))

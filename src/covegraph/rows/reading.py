@@ -22,7 +22,7 @@ def read_records(
     Args:
         columns: A table's header names one of these.
         notify: Is told of what is not read, such as a title.
-        trim: Drop the spaces that an unquoted cell starts with.
+        trim: Drop the spaces that an unquoted cell starts with, and make each line break "\\n".
     """
     match path.suffix.lower():
         case ".csv" | ".tsv" | ".txt":

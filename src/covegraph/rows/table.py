@@ -1,14 +1,18 @@
 """The rows below a header, as fields by name."""
 
+import re
 from collections.abc import Callable, Collection, Iterable, Iterator
 from itertools import zip_longest
 
 from covegraph.errors import InputError
-from covegraph.rows.fields import Record
+from covegraph.rows.fields import Record, fold_name
 from covegraph.rows.grid import Row
 from covegraph.rows.header import Header, names_of, reads_as_question, two_headers, wanted
 
 Notify = Callable[[str], None]
+
+_FENCE = "```"  # around a table that was copied from Markdown
+_TOTAL = re.compile(r"(?:grand )?totals?:?|sum:?", re.IGNORECASE)
 
 
 def table_records(
@@ -20,20 +24,36 @@ def table_records(
         raise InputError(f"{source}:{line}: two columns are called '{twice[0]}'. Rename one.")
     if any(row.filled for row in header.above):
         notify(f"{source}:{line}: this is the header, and what is above it is taken for a title.")
-    repeats, after_gap = 0, False
+    is_fenced = any(row.cell(0).startswith(_FENCE) for row in header.above)
+    repeats, after_gap, last = 0, False, None
     for row in rows:
-        if row.line > line and row.filled:
-            if reads_as_question(row.cell(min(header.named))) and row.cells != header.row.cells:
-                yield row.line, _fields(header, row, source)
-            elif names_of(row) == names:
+        if row.line > line and row.filled and not (is_fenced and row.cells == [_FENCE]):
+            if _repeats(header, row):
                 repeats += 1
-            elif set(names_of(row)) == set(names) or (after_gap and wanted(row, columns)):
+            elif _starts_a_table(header, row, columns, after_gap):
                 raise two_headers(source, header.row, row)
             else:
-                yield row.line, _fields(header, row, source)
+                yield row.line, _fields(header, last := row, source)
         after_gap = not row.filled
+    if last and last.filled > 1 and _TOTAL.fullmatch(last.cell(header.column)):
+        raise InputError(
+            f"{source}:{last.line}: this looks like a row of totals. "
+            "Delete it, or move it up if it is a question."
+        )
     if repeats:
         notify(f"{source}: rows that repeat the header are left out ({repeats:,}).")
+
+
+def _repeats(header: Header, row: Row) -> bool:
+    is_name = fold_name(row.cell(header.column)) == header.named[header.column]
+    return is_name and names_of(row) == names_of(header.row)
+
+
+def _starts_a_table(header: Header, row: Row, columns: Collection[str], after_gap: bool) -> bool:
+    if reads_as_question(row.cell(header.column)):
+        return False
+    is_reordered = set(names_of(row)) == set(names_of(header.row))
+    return is_reordered or (after_gap and bool(wanted(row, columns)))
 
 
 def _fields(header: Header, row: Row, source: str) -> dict[str, str]:

@@ -21,7 +21,7 @@ def text_records(
     path: Path, columns: Collection[str], notify: Notify, trim: bool
 ) -> Iterator[Record]:
     source, suffix = str(path), path.suffix.lower()
-    rest = files.read_lines(path)
+    rest = files.read_lines(path, newline=None if trim else "")
     top = list(islice(rest, _TOP_LINES))
     delimiters = ",;\t|" if suffix == ".csv" else "\t,;|"
     tops = {each: list(islice(sample_rows(top, each), 2 * TOP_ROWS)) for each in delimiters}

@@ -34,7 +34,7 @@ def shown(cell: Any) -> str:
     if isinstance(value, datetime):
         return value.isoformat(" ", "seconds").removesuffix(":00").removesuffix(" 00:00")
     if not isinstance(value, int | float):
-        return re.sub(r"\r\n?", "\n", unescape(str(value)))
+        return str(unescape(str(value)))
     if re.search(r"[0#] ?%", number_format):
         return f"{value * 100:.15g}%"
     digits = str(value) if isinstance(value, int) else f"{value:.15g}"

@@ -7,7 +7,7 @@ from typing import Any
 
 from covegraph.errors import InputError
 from covegraph.results import Source
-from covegraph.rows import field, from_cell
+from covegraph.rows import field, from_cell, refuse_sheet_error
 
 TEXT = ("page_content", "pagecontent", "text", "content")
 NAME = ("source", "url", "title", "id")
@@ -16,6 +16,7 @@ NAME = ("source", "url", "title", "id")
 def read_contexts(value: Any, place: str) -> list[Source]:
     """Takes text, documents, a list of either, or such a list written out in a cell."""
     if isinstance(value, str):
+        refuse_sheet_error(value, "context", place)
         parsed = from_cell(value)
         if isinstance(parsed, str) and re.match(r"""\s*\[\s*\{?\s*["']""", value):
             raise InputError(
