@@ -419,16 +419,6 @@ def test_a_bad_name_is_explained(name, message):
     assert "secret" not in str(caught.value)
 
 
-def test_ollamas_silent_truncation_is_an_error():
-    with StandIn(
-        pages={"/api/ps": {"models": [{"name": "m:latest", "context_length": 4096}]}}
-    ) as server:
-        server.fingerprint = "fp_ollama"
-        assert ask(f"openai:m@{server.url}", " abc" * 3000).chat
-        with pytest.raises(ModelError, match="OLLAMA_CONTEXT_LENGTH"):
-            ask(f"openai:m@{server.url}", " abc" * 5000)
-
-
 def test_a_server_with_several_models_asks_which():
     with (
         StandIn(pages={"/v1/models": {"data": [{"id": "a"}, {"id": "b"}]}}) as server,

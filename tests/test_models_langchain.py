@@ -125,6 +125,12 @@ def test_a_plain_llm_gets_raw_text_and_is_cut_at_the_stop():
     assert (reply.text, reply.chat, server.log[0].body["temperature"]) == ("Rome", False, 0)
 
 
+def test_a_plain_llm_is_stopped_even_where_a_step_prefers_chat():
+    request = Request(Prompt("q", chat=True), stop=("\n",))
+    [reply] = ask_all(FakeListLLM(responses=["Rome\nQ: more"]), [request])
+    assert (reply.text, reply.chat) == ("Rome", False)
+
+
 def test_reasoning_blocks_are_left_out():
     thought, answer = {"type": "reasoning", "reasoning": "Paris?"}, {"type": "text", "text": "Rome"}
     cut_off = AIMessage([thought], response_metadata={"stop_reason": "max_tokens"})

@@ -22,7 +22,7 @@ from covegraph.models import CachedModel, Prompt, Request, connect, local, slots
 from covegraph.models.weights import locate
 from tests.standin import StandIn
 from tests.test_models import LOOPBACK_ONLY, ask, ask_all, python
-from tests.waiting import until
+from tests.waiting import until, wait_for
 
 pytestmark = pytest.mark.model
 
@@ -39,6 +39,14 @@ def capital(country, instruction="Name the capital.", chat=False):
 @pytest.fixture(scope="module")
 def gguf():
     return asyncio.run(locate(REPO))
+
+
+@pytest.fixture(scope="module")
+def base_gguf(gguf, tmp_path_factory):
+    path = tmp_path_factory.mktemp("base") / "base.gguf"
+    path.write_bytes(gguf.read_bytes().replace(b".chat_template", b".none_template"))
+    yield path
+    path.unlink()
 
 
 @pytest.fixture
@@ -136,6 +144,43 @@ def test_the_engine_is_started_again_if_it_dies(fresh, workers):
     ask(model, max_tokens=1)
     workers[0].stop()
     assert ask_all(model, [capital("France")])[0].text == " Paris"
+
+
+def test_a_file_that_is_replaced_gets_its_own_cache_keys_once_it_runs(
+    fresh, base_gguf, tmp_path, workers
+):
+    model = CachedModel(fresh(), tmp_path / "replies")
+    before = ask(model, "One", max_tokens=1)
+    (tmp_path / "0.gguf").unlink()
+    (tmp_path / "0.gguf").write_bytes(base_gguf.read_bytes() + bytes(32))
+    still = ask(model, "Two", max_tokens=1)
+    workers[0].stop()
+    assert before.identity == still.identity != ask(model, "Three", max_tokens=1).identity
+    assert not ask(model, "One", max_tokens=1).cached
+
+
+def test_a_file_with_no_chat_template_gets_raw_text(base_gguf):
+    model = connect(f"local:{base_gguf}")
+    url, key = asyncio.run(model.endpoint())
+    for each in (model, connect(f"openai:{url}", key=key)):
+        [reply] = ask_all(each, [capital("France", chat=True)])
+        assert (reply.text, reply.chat) == (" Paris", False)
+    with pytest.raises(ModelSetupError, match="no chat template"):
+        ask(f"local:{base_gguf}?mode=chat")
+
+
+def test_a_processor_without_avx2_is_named_as_the_cause(fresh, tmp_path, workers, monkeypatch):
+    model = fresh()
+    ask(model, max_tokens=1)
+    workers[0]._process.send_signal(signal.SIGILL)
+    wait_for(lambda: not workers[0].alive)
+    with pytest.raises(ModelSetupError, match="AVX2"):
+        ask(model, max_tokens=1)
+
+    (tmp_path / "xllamacpp.py").write_text("import signal; signal.raise_signal(signal.SIGILL)")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    with pytest.raises(ModelSetupError, match="AVX2"):
+        ask(fresh())
 
 
 def test_openai_works_on_a_real_llama_cpp_server_that_needs_its_key(fresh):
@@ -306,3 +351,8 @@ def test_a_converted_llama_3_agrees_with_the_pipeline_that_it_came_from(hub, tmp
     stopped = ask(llm, max_tokens=8, stop=(whole.tokens[2].text,))
     assert stopped.text == whole.tokens[0].text + whole.tokens[1].text
     assert (whole.finish, stopped.finish, stopped.completion_tokens) == ("length", "stop", 3)
+
+    tokenizer.chat_template = None
+    [base] = ask_all(ChatHuggingFace(llm=llm, tokenizer=tokenizer), [capital("France", chat=True)])
+    assert (base.text, base.chat) == (ask_all(llm, [capital("France")])[0].text, False)
+    assert not asyncio.run(connect(llm).is_identified())

@@ -1,4 +1,4 @@
-"""Choosing how to drive a LangChain model. langchain-huggingface's need more than `ainvoke`."""
+"""Choosing how to drive a LangChain model. Some need more than `ainvoke`."""
 
 import os
 import sys
@@ -6,11 +6,13 @@ from dataclasses import replace
 from typing import Any
 from weakref import WeakValueDictionary
 
+from langchain_core.language_models import BaseLLM
 from langchain_core.runnables import Runnable
 
 from covegraph.errors import InputError
 from covegraph.models.base import Model
 from covegraph.models.langchain import LangChainModel
+from covegraph.models.langchain_ollama import LangChainOllama
 from covegraph.models.names import Settings, open_model, parse_name
 from covegraph.models.served import ServedModel
 
@@ -65,12 +67,18 @@ class HostedModel(LangChainModel):
         endpoint = endpoint.model_copy(update={"async_client": ours, "streaming": False})
         changes = {"llm": endpoint, "streaming": False, "stop": None}
         self._runnable = model.model_copy(update=changes) if self.chat else endpoint
+        self._endpoint = endpoint.model_copy(update={"callbacks": None})
 
-    def _configure(self, options: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
+    async def is_identified(self) -> bool:
+        return True
+
+    def _configure(self, options: dict[str, Any], chat: bool) -> tuple[Any, dict[str, Any]]:
         """These models ignore some of their own fields, and take the same per call."""
-        model, _ = super()._configure({})
-        if self.chat:
-            return model, options
+        model, _ = super()._configure({}, chat)
+        if not isinstance(model, BaseLLM):
+            if chat:
+                return model, options
+            model = self._endpoint
         return model, {
             "max_new_tokens": options.get("max_tokens"),
             "temperature": options.get("temperature") or None,
@@ -83,12 +91,15 @@ class HostedModel(LangChainModel):
 
 
 def _choose(model: Any, settings: Settings) -> Any:
+    ollama, bound = sys.modules.get("langchain_ollama"), getattr(model, "bound", model)
+    if ollama and isinstance(bound, (ollama.ChatOllama, ollama.OllamaLLM)):
+        return LangChainOllama(model, settings)
     huggingface = sys.modules.get("langchain_huggingface")
     if huggingface is None:
         return LangChainModel(model, settings)
     inner = model
     if isinstance(model, huggingface.ChatHuggingFace):
-        inner, settings = model.llm, replace(settings, mode=settings.mode or "chat")
+        inner, settings = model.llm, replace(settings, prefers_chat=True)
     if isinstance(inner, huggingface.HuggingFacePipeline):
         from covegraph.models.pipeline import PipelineModel
 

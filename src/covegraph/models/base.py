@@ -62,6 +62,7 @@ class Reply:
     chat: bool = False  # the prompt went as `messages()`, not as `text()`
     seconds: float = 0.0  # at the server, without time spent queueing; kept by the cache
     cached: bool = False
+    identity: str = field(default="", compare=False)  # of the model that gave it, if it says
 
 
 class Model(ABC):
@@ -79,6 +80,10 @@ class Model(ABC):
     async def identity(self) -> str:
         """What decides the replies, for cache keys: the weights, not only the address."""
         return self.name
+
+    async def is_identified(self) -> bool:
+        """Whether `identity` tells this model from every other. If not, it is never cached."""
+        return True
 
     def beside(self, other: "Model") -> "Model":
         """Another model of the same run. A wrapper, such as a cache, wraps that one too."""

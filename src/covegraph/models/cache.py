@@ -29,6 +29,10 @@ def default_cache_path() -> Path:
     return cache_folder() / "replies.sqlite"
 
 
+def _key(identity: str, request: Request) -> str:
+    return hashlib.sha256(json.dumps([identity, astuple(request)]).encode()).hexdigest()
+
+
 class CachedModel(Model):
     """Answers a repeated request from disk. If the disk fails, the run goes on without it."""
 
@@ -50,19 +54,34 @@ class CachedModel(Model):
     async def identity(self) -> str:
         return await self.model.identity()
 
+    async def is_identified(self) -> bool:
+        return await self.model.is_identified()
+
     def beside(self, other: Model) -> Model:
         return other if isinstance(other, CachedModel) else CachedModel(other, self.path)
 
     async def complete(self, request: Request) -> Reply:
-        described = json.dumps([await self.identity(), astuple(request)])
-        key = hashlib.sha256(described.encode()).hexdigest()
-        if row := self._execute("SELECT reply FROM replies WHERE key = ?", key):
+        identity = await self.identity()
+        if not await self.is_identified():
+            self._warn(f"Replies of {self.name} are not cached, since its weights are not known.")
+            return await self.model.complete(request)
+        if row := self._execute("SELECT reply FROM replies WHERE key = ?", _key(identity, request)):
             saved = json.loads(row[0])
             tokens = tuple(Token(**token) for token in saved["tokens"])
-            return Reply(**saved | {"tokens": tokens, "cached": True})
+            return Reply(**saved | {"tokens": tokens, "cached": True, "identity": identity})
         reply = await self.model.complete(request)
-        self._execute("INSERT OR IGNORE INTO replies VALUES (?, ?)", key, json.dumps(asdict(reply)))
+        saved = asdict(reply)
+        if saved.pop("identity") not in ("", identity):
+            # The server now runs another model, or ours wraps the one that gave the reply.
+            identity = await self.identity()
+        row = _key(identity, request), json.dumps(saved)
+        self._execute("INSERT OR IGNORE INTO replies VALUES (?, ?)", *row)
         return reply
+
+    def _warn(self, message: str) -> None:
+        if not self._warned:
+            logging.getLogger("covegraph").warning(message)
+        self._warned = True
 
     def _execute(self, statement: str, *values: str) -> Any:
         with self._lock:
@@ -71,10 +90,7 @@ class CachedModel(Model):
                     self._connections[os.getpid()] = self._open()
                 return self._connections[os.getpid()].execute(statement, values).fetchone()
             except (sqlite3.OperationalError, OSError) as error:
-                if not self._warned:
-                    log = logging.getLogger("covegraph")
-                    log.warning("Replies are not being saved to %s: %s.", self.path, error)
-                self._warned = True
+                self._warn(f"Replies are not being saved to {self.path}: {error}.")
                 return None
             except sqlite3.DatabaseError as error:
                 raise InputError(

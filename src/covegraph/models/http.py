@@ -1,17 +1,21 @@
 """HTTP for every server. aiohttp's cost per call stays flat with many calls in flight."""
 
+import asyncio
 import atexit
 import json
 import os
 from collections.abc import Mapping
+from dataclasses import dataclass
 from functools import cache
 from typing import Any
 from urllib.parse import urlsplit
 from urllib.request import getproxies, proxy_bypass
+from weakref import WeakSet
 
 import aiohttp
+from aiohttp.connector import Connection
 
-from covegraph.models.failures import Fault, Unreachable, from_status, reading_reply
+from covegraph.models.failures import Fault, Unreachable, error_text, from_status, reading_reply
 from covegraph.models.loop import per_process, run_sync
 
 CONNECT_SECONDS = 2.0
@@ -42,16 +46,53 @@ async def fetch(
     except (aiohttp.ClientError, ConnectionError) as error:
         raise Fault(f"the connection broke: {type(error).__name__}") from None
     if response.status >= 300:
-        failure = from_status(response.status, _message(data))
-        if isinstance(failure, Fault) and response.headers.get("Retry-After", "").isdecimal():
-            failure.retry_after = float(response.headers["Retry-After"])
-        raise failure
+        if response.status in (502, 503, 504):  # a proxy has lost its own connection
+            _link(url).count += 1
+        text = error_text(data.decode(errors="replace"))
+        raise from_status(response.status, text, response.headers)
     return data, response.headers
+
+
+def connections(url: str) -> tuple[int, bool]:
+    """How often we have connected to that server, and whether the last connection is still open.
+
+    A restart breaks every connection, so it is the same server for as long as this stays the same.
+    """
+    link = _link(url)
+    return link.count, link.last is not None and not link.last.is_closing()
+
+
+@dataclass
+class _Link:
+    count: int = 0
+    last: asyncio.Transport | None = None
+
+
+def _link(url: str) -> _Link:
+    parts = urlsplit(url)
+    port = parts.port or (443 if parts.scheme == "https" else 80)
+    return per_process((_Link, parts.hostname, port), _Link)
+
+
+class _Connector(aiohttp.TCPConnector):
+    """Notes each new connection. aiohttp's own tracing would slow every request."""
+
+    def __init__(self) -> None:
+        super().__init__(limit=0)
+        self._seen: WeakSet[object] = WeakSet()
+
+    async def connect(self, req: aiohttp.ClientRequest, *args: Any, **kwargs: Any) -> Connection:
+        connection = await super().connect(req, *args, **kwargs)
+        if connection.protocol not in self._seen:
+            self._seen.add(connection.protocol)
+            link = _link(str(req.url))
+            link.count, link.last = link.count + 1, connection.transport
+        return connection
 
 
 def _session() -> aiohttp.ClientSession:
     session = aiohttp.ClientSession(
-        connector=aiohttp.TCPConnector(limit=0),
+        connector=_Connector(),
         timeout=aiohttp.ClientTimeout(total=None, sock_connect=CONNECT_SECONDS),
         cookie_jar=aiohttp.DummyCookieJar(),
         json_serialize=_json,
@@ -79,17 +120,3 @@ def _reason(error: OSError) -> str:
     if isinstance(error, aiohttp.ClientSSLError):
         return "TLS failed; check the certificate, and http against https"
     return os.strerror(error.errno) if error.errno and error.errno > 0 else "no such host"
-
-
-def _message(data: bytes) -> str:
-    """The words in an error body, in whichever shape the server puts them."""
-    text = data.decode(errors="replace")
-    try:
-        error = json.loads(text)
-        error = error.get("error", error)
-        if isinstance(error, dict):
-            code = error.get("code")
-            return str(error["message"]) + (f" [{code}]" if isinstance(code, str) else "")
-        return str(error)
-    except (ValueError, KeyError, AttributeError):
-        return text

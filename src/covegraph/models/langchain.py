@@ -1,9 +1,9 @@
 """Any LangChain chat model or LLM."""
 
 import asyncio
-import hashlib
 import os
 from dataclasses import dataclass, replace
+from math import inf
 from typing import Any
 
 from langchain_core.language_models import BaseLLM
@@ -11,17 +11,12 @@ from langchain_core.messages import AIMessage
 from langchain_core.runnables import RunnableBinding
 from pydantic import SecretStr
 
-from covegraph.errors import CoveError, ModelError
+from covegraph.errors import CoveError, ModelSetupError
 from covegraph.models.base import Reply, Request
-from covegraph.models.failures import (
-    Fault,
-    TooLong,
-    Unavailable,
-    Unreachable,
-    from_status,
-    is_too_long,
-)
+from covegraph.models.failures import NoChatTemplate
 from covegraph.models.gate import Gate
+from covegraph.models.langchain_errors import failure
+from covegraph.models.langchain_identity import identify
 from covegraph.models.loop import background_loop
 from covegraph.models.names import Settings, open_model
 from covegraph.models.replies import mark_thought, openai_options, read_logprobs
@@ -29,7 +24,11 @@ from covegraph.models.served import ServedModel
 
 _LIMIT_FIELDS = ("max_tokens", "max_output_tokens", "max_new_tokens", "num_predict")
 _NOT_FOR_TEXT = {"tools", "tool_choice", "parallel_tool_calls", "response_format"}
-_CUT_OFF = {"length", "max_tokens", "max_output_tokens", "content_filter", "incomplete"}
+_CUT_OFF = {
+    *("length", "max_tokens", "max_output_tokens", "incomplete", "model_context_window_exceeded"),
+    *("content_filter", "content_filtered", "guardrail_intervened", "refusal", "error"),
+    *("safety", "recitation", "prohibited_content", "blocklist", "spii"),
+}
 
 
 @dataclass(frozen=True)
@@ -39,6 +38,7 @@ class _Visit(Request):
 
 class LangChainModel(ServedModel):
     timeout = 300.0
+    trusted_seconds = inf  # there is no one to ask
 
     def __init__(self, model: Any, settings: Settings) -> None:
         self._given = model
@@ -48,13 +48,14 @@ class LangChainModel(ServedModel):
             model = model.bound
         self._runnable = model
         self._fields = getattr(type(model), "model_fields", {})
-        label = next((vars(model)[k] for k in ("model_name", "model") if vars(model).get(k)), "")
-        name = type(model).__name__ + (f":{label}" if label and isinstance(label, str) else "")
+        name, weights, self._is_certain = identify(model, self._bound)
         self.chat = not isinstance(model, BaseLLM)
         # A chat model has no raw form.
         super().__init__(replace(settings, mode=None) if self.chat else settings, name, name)
-        described = repr([getattr(model, "_identifying_params", model), self._bound])
-        self._weights = f"{name} {hashlib.sha256(described.encode()).hexdigest()}"
+        self._weights = weights
+        self.thinking_tokens = max(
+            self.thinking_tokens, _thinking_budget(vars(model) | self._bound)
+        )
         self._secrets += [
             value.get_secret_value()
             for value in vars(model).values()
@@ -73,6 +74,9 @@ class LangChainModel(ServedModel):
     def _gate(self) -> Gate:
         return self._gates.setdefault(os.getpid(), Gate())
 
+    async def is_identified(self) -> bool:
+        return self._is_certain
+
     async def complete(self, request: Request) -> Reply:
         loop = asyncio.get_running_loop() if self._on_callers_loop else None
         return await super().complete(_Visit(**vars(request), loop=loop))
@@ -86,21 +90,32 @@ class LangChainModel(ServedModel):
 
         return await self._negotiate(openai_options(request), post)
 
-    def _configure(self, options: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
+    def _configure(self, options: dict[str, Any], chat: bool) -> tuple[Any, dict[str, Any]]:
         """The model and the keywords to call it with. It gets only settings that it declares."""
         changes = {name: value for name, value in options.items() if name in self._fields}
-        if "max_tokens" in options:
-            changes |= {n: options["max_tokens"] for n in _LIMIT_FIELDS if n in self._fields}
+        if "max_tokens" in options or "max_completion_tokens" in options:
+            changes |= {n: options.get("max_tokens") for n in _LIMIT_FIELDS if n in self._fields}
+        if options.get("temperature") == 0 and self.chat and vars(self._runnable).get("top_p"):
+            changes["top_p"] = None  # it has no effect then, and some refuse the two together
         if "callbacks" in self._fields and self._runnable.callbacks:
             changes["callbacks"] = None  # the graph reports each call itself
         if "cache" in self._fields and options.get("temperature"):
             changes["cache"] = False  # or every sample would be the first
         model = self._runnable.model_copy(update=changes) if changes else self._runnable
-        return model, {k: v for k, v in self._bound.items() if k not in changes}
+        keywords = {k: v for k, v in self._bound.items() if k not in changes}
+        return model, keywords | {k: v for k, v in options.items() if k == "max_completion_tokens"}
 
     async def _invoke(self, request: Request, options: dict[str, Any]) -> Reply:
         prompt = request.prompt
-        model, keywords = self._configure({k: v for k, v in options.items() if k != "stop"})
+        settings = {k: v for k, v in options.items() if k != "stop"}
+        model, keywords = self._configure(settings, prompt.chat)
+        if isinstance(model, BaseLLM) and prompt.chat and not self.chat:
+            raise NoChatTemplate("it is a plain LLM")
+        if not isinstance(model, BaseLLM) and not prompt.chat:
+            raise ModelSetupError(
+                "its server has no chat template for it, and a chat model cannot send raw text. "
+                "Name the server instead, as in openai:URL or tgi:URL."
+            )
         try:
             if isinstance(model, BaseLLM):
                 result = await model.agenerate([prompt.text()], options.get("stop"), **keywords)
@@ -109,7 +124,14 @@ class LangChainModel(ServedModel):
         except CoveError:
             raise
         except Exception as error:
-            raise _failure(error) from None
+            raise failure(error) from None
+
+
+def _thinking_budget(fields: dict[str, Any]) -> int:
+    """What the model was told that it may spend. Anthropic refuses a limit below that."""
+    thinking = (fields.get("additional_model_request_fields") or fields).get("thinking")
+    budget = thinking.get("budget_tokens") if isinstance(thinking, dict) else None
+    return int(budget or fields.get("thinking_budget") or 0)
 
 
 def _read_generation(result: Any) -> Reply:
@@ -148,23 +170,3 @@ def _read_message(message: AIMessage | str) -> Reply:
 def _cut_off(info: dict[str, Any]) -> bool:
     names = ("finish_reason", "stop_reason", "stopReason", "done_reason", "status")
     return any(str(info.get(name)).lower() in _CUT_OFF for name in names)
-
-
-def _failure(error: Exception) -> CoveError:
-    """Every provider has its own exceptions, but they wrap the same few causes."""
-    causes: list[BaseException] = [error]
-    while (cause := causes[-1].__cause__) and cause not in causes:
-        causes.append(cause)
-    said = f"{type(error).__name__}: {error}"
-    for cause in causes:
-        status = getattr(getattr(cause, "response", cause), "status_code", None)
-        if isinstance(status, int):
-            return from_status(status, f"{error} {getattr(cause, 'body', None) or ''}")
-    names = " ".join(type(cause).__name__ for cause in causes)
-    if "ConnectError" in names or "ConnectionRefused" in names:
-        return Unreachable(said)
-    if any("loop is closed" in str(cause) for cause in causes):
-        return Unavailable(said)  # the client still holds connections from an earlier asyncio.run
-    if any(sign in names for sign in ("Timeout", "Connection", "Protocol", "ReadError", "JSON")):
-        return Fault(said)
-    return TooLong(said) if is_too_long(said) else ModelError(said)

@@ -11,10 +11,11 @@ from typing import Any
 
 from covegraph.models.base import Prompt, Reply, Request
 from covegraph.models.cache import cache_folder
-from covegraph.models.failures import TooLong
+from covegraph.models.failures import NoChatTemplate, TooLong
 from covegraph.models.http import fetch_json
 from covegraph.models.loop import per_process, run_async
 from covegraph.models.names import Settings
+from covegraph.models.providers import LLAMA_CPP_TEMPLATE
 from covegraph.models.replies import THINK, TOP_TOKENS, read_logprobs
 from covegraph.models.served import FEWEST_TOKENS, ServedModel
 from covegraph.models.slots import Slots, shared_length
@@ -30,7 +31,7 @@ class Engine:
 
     def __init__(self) -> None:
         self.key = secrets.token_urlsafe()
-        self.url = ""
+        self.url = self.weights = ""
         self._worker: Worker | None = None
 
     @property
@@ -38,6 +39,8 @@ class Engine:
         return self._worker is not None and self._worker.alive
 
     async def start(self, path: Path, weights: str, slots: int) -> None:
+        if self._worker:
+            self._worker.blame_processor()
         folder = cache_folder() / "prefixes"
         with suppress(OSError):  # a read-only cache costs only speed
             await asyncio.to_thread(folder.mkdir, parents=True, exist_ok=True)
@@ -45,12 +48,14 @@ class Engine:
         worker = await asyncio.to_thread(Worker, "serve", path=str(path), **settings)
         try:
             self.url = await worker.result()
-            self.context: int = (await self.post("/props"))["default_generation_settings"]["n_ctx"]
+            properties = await self.post("/props")
         except BaseException:
             worker.stop()
             raise
+        self.context: int = properties["default_generation_settings"]["n_ctx"]
+        self._has_template = properties["chat_template"] != LLAMA_CPP_TEMPLATE
         self.slots = Slots(self.post, slots, CONTEXT, folder, f"{weights} {version('xllamacpp')}")
-        self._worker = worker
+        self._worker, self.weights = worker, weights
 
     async def post(self, route: str, body: object = None) -> Any:
         return await fetch_json(self.url + route, {"Authorization": f"Bearer {self.key}"}, body)
@@ -58,6 +63,8 @@ class Engine:
     async def render(self, prompt: Prompt) -> tuple[str, list[int]]:
         text = prompt.text()
         if prompt.chat:
+            if not self._has_template:
+                raise NoChatTemplate("its file has no chat template")
             turns = {
                 "messages": prompt.messages(),
                 "chat_template_kwargs": {"enable_thinking": False},
@@ -88,8 +95,12 @@ class LocalModel(ServedModel):
             return await run_async(lend())
 
     async def _meet(self) -> None:
-        self._path = await locate(self._source)
-        self._weights = f"gguf {await asyncio.to_thread(fingerprint, self._path)}"
+        engine = per_process((Engine, self._server), Engine)
+        if engine.running:  # it keeps its weights even if the file is replaced
+            self._weights = engine.weights
+        else:
+            self._path = await locate(self._source)
+            self._weights = f"gguf {await asyncio.to_thread(fingerprint, self._path)}"
 
     async def _warm(self, request: Request) -> None:
         await self._engine()
@@ -97,10 +108,13 @@ class LocalModel(ServedModel):
     async def _engine(self) -> Engine:
         engine = per_process((Engine, self._server), Engine)
         if not engine.running:
-            slots = self.settings.concurrency or self.concurrency
-            await self._gate.share(engine, lambda: engine.start(self._path, self._weights, slots))
+            await self._gate.share(engine, lambda: self._start(engine))
             self._gate.reached = True  # from here on, a refused connection means a crash
         return engine
+
+    async def _start(self, engine: Engine) -> None:
+        await self._introduce()  # the file may have been replaced
+        await engine.start(self._path, self._weights, self.settings.concurrency or self.concurrency)
 
     async def _send(self, request: Request) -> Reply:
         engine = await self._engine()  # started again if it has died

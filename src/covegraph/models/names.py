@@ -37,9 +37,13 @@ class Settings:
     mode: str | None = None
     concurrency: int | None = None
     timeout: float | None = None
+    prefers_chat: bool = False  # unlike `mode`, this gives way if there is no chat template
+    api_version: str = ""  # Azure's
 
     def headers(self) -> dict[str, str]:
         headers = {"authorization": f"Bearer {self.key}"} if self.key else {}
+        if self.key and self.api_version and not self.key.startswith("eyJ"):  # not an Entra token
+            headers["api-key"] = self.key
         if self.login:
             headers["authorization"] = f"Basic {base64.b64encode(self.login.encode()).decode()}"
         return headers | {name.lower(): value for name, value in self.extra_headers}
@@ -130,11 +134,13 @@ def _with_options(settings: Settings, options: dict[str, str]) -> Settings:
         "concurrency": (r"[1-9]\d{0,5}", int, "a whole number above 0"),
         "timeout": (r"(?=.*[1-9])\d*\.?\d+", float, "a number of seconds above 0"),
     }
+    if settings.kind == "openai":
+        rules["api-version"] = (r"[\w.-]+", str, "a version such as 2024-10-21")
     for name, value in options.items():
         if name not in rules:
             raise InputError(f"Unknown model option '{name}'. {suggest(name, rules)}")
         pattern, convert, expected = rules[name]
         if not re.fullmatch(pattern, value):
             raise InputError(f"The model option '{name}' must be {expected}, not '{value}'.")
-        settings = replace(settings, **{name: convert(value)})
+        settings = replace(settings, **{name.replace("-", "_"): convert(value)})
     return settings

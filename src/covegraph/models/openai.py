@@ -1,19 +1,37 @@
 """`openai:`, for vLLM, SGLang, llama.cpp, Ollama and hosted APIs."""
 
+import re
+from contextlib import suppress
+from math import inf
 from typing import Any
 from urllib.parse import urlsplit
 
 from covegraph.errors import ModelSetupError
-from covegraph.models.base import Reply, Request
-from covegraph.models.failures import BadKey, NotFound, Refused, TooLong, reading_reply
+from covegraph.models.base import Prompt, Reply, Request
+from covegraph.models.failures import (
+    BadKey,
+    Malformed,
+    NoChatTemplate,
+    NotFound,
+    Refused,
+    reading_reply,
+)
 from covegraph.models.http import fetch_json
 from covegraph.models.names import Settings
+from covegraph.models.ollama import FOR_MORE_ROOM, Ollama, warn_of_truncation
+from covegraph.models.providers import (
+    LLAMA_CPP,
+    LLAMA_CPP_TEMPLATE,
+    OLLAMA,
+    UNKNOWN,
+    Provider,
+    hosted_at,
+    owned_by,
+)
 from covegraph.models.replies import openai_options, read_choice
 from covegraph.models.served import MEETING_SECONDS, ServedModel
 
-# Servers that complete raw text as it is given, and the calls that they take at once.
-_RAW_SERVERS = {"llamacpp": 4, "vllm": 128, "sglang": 128}
-_OLLAMA_SMALLEST_CONTEXT = 2048
+_NOT_OFFERED = (NotFound, Refused, BadKey)  # some keys and proxies allow only generating
 
 
 class OpenAIModel(ServedModel):
@@ -21,59 +39,98 @@ class OpenAIModel(ServedModel):
 
     def __init__(self, settings: Settings) -> None:
         named = f"{settings.model}@" if settings.model else ""
-        self._base = settings.url if urlsplit(settings.url).path else f"{settings.url}/v1"
+        self._base = _base_address(settings)
         super().__init__(settings, f"openai:{named}{settings.url}", self._base.removesuffix("/v1"))
-        self._model = settings.model
+        self._query = f"?api-version={settings.api_version}" if settings.api_version else ""
+        self._model = ""
+        self._ollama: Ollama | None = None
+        self._invents_template = False
 
     async def _meet(self) -> None:
+        await self._gate.retry(self._describe, min(self.timeout, MEETING_SECONDS))
+
+    async def _describe(self) -> None:
+        cards = await self._list_models()
+        if not self.settings.model and len(cards) > 1:
+            raise ModelSetupError(
+                f"say which model, as in openai:NAME@URL. It has: {', '.join(sorted(cards))}."
+            )
+        model = self.settings.model or next(iter(cards), "default")
+        provider = owned_by(cards.get(model, next(iter(cards.values()), {})).get("owned_by"))
+        if not await self._meet_ollama(model, cards):
+            self._invents_template = provider is LLAMA_CPP and await self._has_made_up_template()
+            self._meet_other(model, cards, provider)
+        self._model = model
+
+    async def _meet_ollama(self, model: str, cards: dict[str, Any]) -> bool:
+        """If the server is Ollama, calls go to its own API from here on."""
+        if not cards or not all(":" in name for name in cards):  # its names all have a tag
+            return False
+        ollama = self._ollama if self._ollama and model == self._model else Ollama(self._ask, model)
         try:
-            models = await self._gate.retry(self._list_models, min(self.timeout, MEETING_SECONDS))
-        except (NotFound, Refused, BadKey):  # some keys may generate but not list
-            models = {}
-        if not self._model:
-            if len(models) > 1:
-                raise ModelSetupError(
-                    f"say which model, as in openai:NAME@URL. It has: {', '.join(sorted(models))}."
-                )
-            self._model = next(iter(models), "default")
-        card = models.get(self._model, {})
-        if card.get("owned_by") in _RAW_SERVERS:
-            self.chat, self.concurrency = False, _RAW_SERVERS[card["owned_by"]]
-        self._weights = f"{self._base} {self._model} {card.get('root')} {card.get('meta')}"
+            digest = await ollama.digest()
+        except (*_NOT_OFFERED, Malformed):
+            return False
+        self._ollama, self._invents_template = ollama, False
+        self._weights = f"{self._base} {digest}" if digest else self.name
+        self.chat, self.concurrency, self.for_more_room = True, OLLAMA.concurrency, FOR_MORE_ROOM
+        self.trusted_seconds = 0.0  # a pull breaks no connection
+        return True
+
+    def _meet_other(self, model: str, cards: dict[str, Any], provider: Provider) -> None:
+        is_hosted = bool(hosted_at(self._base))
+        # A server with one model may answer to any name.
+        listed = next(iter(cards)) if len(cards) == 1 and not is_hosted else model
+        card = cards.get(listed, {})
+        self._weights = f"{self._base} {model} {card.get('root')} {card.get('meta')}"
+        if listed != model:
+            self._weights += f" {listed}"
+        if provider is OLLAMA or not (cards or is_hosted):
+            self._weights = self.name
+        if provider is OLLAMA and not self._identity:
+            warn_of_truncation(self.name, "Let the proxy pass on Ollama's /api routes")
+        self._ollama = None
+        self.chat, self.concurrency = not provider.raw, provider.concurrency
+        self.trusted_seconds = inf if is_hosted else ServedModel.trusted_seconds
 
     async def _list_models(self) -> dict[str, Any]:
-        listing = await fetch_json(f"{self._base}/models", self.settings.headers())
-        with reading_reply():
-            cards = listing if isinstance(listing, list) else listing.get("data") or []
-            return {card["id"]: card for card in cards}
+        with suppress(*_NOT_OFFERED):
+            listing = await fetch_json(f"{self._base}/models{self._query}", self.settings.headers())
+            with reading_reply():
+                cards = listing if isinstance(listing, list) else listing.get("data") or []
+                return {card["id"]: card for card in cards}
+        return {}
+
+    async def _has_made_up_template(self) -> bool:
+        with suppress(*_NOT_OFFERED, Malformed), reading_reply():
+            return bool((await self._ask("/props")).get("chat_template") == LLAMA_CPP_TEMPLATE)
+        return False
+
+    async def _ask(self, route: str, body: object = None) -> Any:
+        return await fetch_json(self._server + route, self.settings.headers(), body)
 
     async def _send(self, request: Request) -> Reply:
         prompt = request.prompt
+        if prompt.chat and self._invents_template and self.settings.mode != "chat":
+            raise NoChatTemplate("it has no chat template")
+        post = self._ollama.send if self._ollama else self._post
+        return await self._negotiate(openai_options(request), lambda sent: post(prompt, sent))
+
+    async def _post(self, prompt: Prompt, options: dict[str, Any]) -> Reply:
         route = "chat/completions" if prompt.chat else "completions"
         given = {"messages": prompt.messages()} if prompt.chat else {"prompt": prompt.text()}
+        body = {"model": self._model, **given, **options}
+        url = f"{self._base}/{route}{self._query}"
+        answer = await fetch_json(url, self.settings.headers(), body)
+        with reading_reply():
+            return read_choice(answer, prompt.chat)
 
-        async def post(options: dict[str, Any]) -> Reply:
-            body = {"model": self._model, **given, **options}
-            answer = await fetch_json(f"{self._base}/{route}", self.settings.headers(), body)
-            with reading_reply():
-                reply = read_choice(answer, prompt.chat)
-                if answer.get("system_fingerprint") == "fp_ollama":
-                    await self._refuse_truncation(request, reply)
-            return reply
 
-        return await self._negotiate(openai_options(request), post)
-
-    async def _refuse_truncation(self, request: Request, reply: Reply) -> None:
-        """Ollama drops what does not fit and does not say so."""
-        estimate = len(request.prompt.text().encode(errors="replace")) // 4
-        needed = max(estimate, reply.prompt_tokens) + reply.completion_tokens
-        if needed < _OLLAMA_SMALLEST_CONTEXT:
-            return
-        try:
-            loaded = await fetch_json(f"{self._server}/api/ps", self.settings.headers())
-        except NotFound:
-            return
-        for model in loaded["models"]:
-            context = model.get("context_length", _OLLAMA_SMALLEST_CONTEXT)
-            if model["name"] in (self._model, f"{self._model}:latest") and needed >= context:
-                raise TooLong(f"Ollama keeps {context} tokens; raise OLLAMA_CONTEXT_LENGTH")
+def _base_address(settings: Settings) -> str:
+    """People paste the whole address of the chat route, or only the host."""
+    url = re.sub(r"(/chat)?/completions$", "", settings.url)
+    if urlsplit(url).path:
+        return url
+    if settings.api_version and settings.model:
+        return f"{url}/openai/deployments/{settings.model}"
+    return url + (hosted_at(url) or UNKNOWN).path

@@ -10,7 +10,7 @@ from transformers import LogitsProcessorList, StoppingCriteriaList
 
 from covegraph.errors import ModelError
 from covegraph.models.base import Reply, Request, Token
-from covegraph.models.failures import TooLong
+from covegraph.models.failures import NoChatTemplate, TooLong
 from covegraph.models.names import Settings
 from covegraph.models.replies import TOP_TOKENS, token
 from covegraph.models.served import ServedModel
@@ -43,6 +43,8 @@ class PipelineModel(ServedModel):
         with self._running:
             text = prompt.text()
             if prompt.chat:
+                if not pipeline.tokenizer.chat_template:
+                    raise NoChatTemplate("its tokenizer has no chat template")
                 text = pipeline.tokenizer.apply_chat_template(
                     prompt.messages(), tokenize=False, add_generation_prompt=True
                 )

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from covegraph.models.base import Reply, Request, Token
+from covegraph.models.failures import from_body
 
 TOP_TOKENS = 5
 THINK, END_THINK = "<think>", "</think>"
@@ -25,6 +26,8 @@ def openai_options(request: Request) -> dict[str, Any]:
 
 def read_choice(body: Mapping[str, Any], chat: bool) -> Reply:
     """An OpenAI-style reply."""
+    if error := body.get("error") or body["choices"][0].get("error"):
+        raise from_body(error)
     choice, usage = body["choices"][0], body.get("usage") or {}
     if chat:
         message = choice["message"]

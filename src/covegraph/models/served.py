@@ -1,23 +1,26 @@
 """Everything about calling a model that does not depend on which server runs it."""
 
-import re
+import logging
 import time
 from abc import abstractmethod
 from collections.abc import Awaitable, Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
+from math import inf
 from typing import Any, Self
 
 from covegraph.errors import ModelError, ModelSetupError
 from covegraph.models.base import Model, Reply, Request
-from covegraph.models.failures import NoChatTemplate, Refused, TooLong
+from covegraph.models.failures import NeedsRoom, NoChatTemplate, NotFound, Refused, TooLong
 from covegraph.models.gate import Gate
+from covegraph.models.http import connections
 from covegraph.models.loop import per_process, run_async
 from covegraph.models.names import Settings, open_model
+from covegraph.models.negotiation import Negotiation
 from covegraph.models.replies import shows_thought, trim
 
-THINKING_TOKENS = 4096  # added to the limit of a model that is seen to reason
 MEETING_SECONDS = 10.0  # for a server to describe itself
+MAX_CHANGES = 3  # of the model, during one call
 FEWEST_TOKENS = 16  # a prompt that leaves less room than this is too long
 
 
@@ -27,6 +30,9 @@ class ServedModel(Model):
     timeout = 120.0
     concurrency = 16
     chat = False
+    thinking_tokens = 4096  # added to the limit of a model that is seen to reason
+    for_more_room = "use a model with a longer context"
+    trusted_seconds = 10.0  # how long its identity is taken on trust while no connection breaks
 
     def __init__(self, settings: Settings, name: str, server: str) -> None:
         self.settings = settings
@@ -34,10 +40,10 @@ class ServedModel(Model):
         self.timeout = settings.timeout or self.timeout
         self._server = server
         self._secrets = settings.secrets()
-        self._met = False
-        self._thinks = False
-        self._has_template = True
-        self._rejected: set[str] = set()
+        self._identity = ""  # as of the last meeting
+        self._met_at: float | None = None
+        self._met_over: object = None  # the connections at that time
+        self._forget_habits()
 
     def __repr__(self) -> str:
         return f"<Model {self.name}>"
@@ -54,15 +60,23 @@ class ServedModel(Model):
 
     async def identity(self) -> str:
         with self._named_errors():
-            await run_async(self._ready())
-        return f"{self._weights} {'chat' if self.chat else 'raw'}"
+            return await run_async(self._identify())
+
+    async def is_identified(self) -> bool:
+        if not self._identity:
+            await self.identity()
+        return self._weights != self.name
 
     @abstractmethod
     async def _send(self, request: Request) -> Reply:
         """Make one attempt, as chat if `request.prompt.chat`. The reply may be untrimmed."""
 
     async def _meet(self) -> None:
-        """Learn `_weights`, and the defaults for `chat` and `concurrency`, from the server."""
+        """Learn `_weights`, and the defaults for `chat` and `concurrency`, from the server.
+
+        It is called again whenever the server may have changed. While `_weights` is only the
+        name, replies are not cached.
+        """
 
     async def _warm(self, request: Request) -> None:
         """Get the server ready for this request, outside its deadline."""
@@ -71,18 +85,57 @@ class ServedModel(Model):
     def _gate(self) -> Gate:
         return per_process((Gate, self._server), Gate)
 
+    def _forget_habits(self) -> None:
+        self._thinks = False
+        self._has_template = True
+        self._negotiation = Negotiation()
+
     async def _ready(self) -> None:
-        if not self._met:
-            try:
-                await self._gate.share(self, self._meet)
-            except ModelError as error:
-                raise ModelSetupError(str(error)) from None
-            if self.settings.mode:
-                self.chat = self.settings.mode == "chat"
-            self._met = True
+        if self._met_at is None:
+            await self._gate.share(self, self._introduce)
+
+    async def _identify(self) -> str:
+        """Who the server is now. It is asked only if it may have changed."""
+        if (
+            self._met_at is None
+            or time.monotonic() - self._met_at >= self.trusted_seconds
+            or (self.trusted_seconds < inf and self._met_over != connections(self._server))
+        ):
+            await self._gate.share(self, self._introduce)
+        return self._identity
+
+    async def _introduce(self) -> None:
+        self._met_at = None  # until this succeeds
+        try:
+            await self._meet()
+        except ModelError as error:
+            raise (ModelError if self._identity else ModelSetupError)(str(error)) from None
+        if self.settings.mode or self.settings.prefers_chat:
+            self.chat = self.settings.mode != "raw"
+        identity = f"{self._weights} {'chat' if self.chat else 'raw'}"
+        if self._identity not in ("", identity):
+            logging.getLogger("covegraph").warning("%s now runs another model.", self.name)
+            self._forget_habits()
+            self._gate.limit = self.settings.concurrency or self.concurrency
+        self._identity = identity
+        self._met_at, self._met_over = time.monotonic(), connections(self._server)
 
     async def _complete(self, request: Request) -> Reply:
-        await self._ready()
+        """If the model changed during a call, either may have answered, so it is made again."""
+        for _ in range(MAX_CHANGES):
+            await self._ready()
+            asked = self._identity
+            try:
+                reply = await self._as_chat_or_raw(request)
+            except (NotFound, Refused):
+                if await self._identify() == asked:
+                    raise
+            else:
+                if await self._identify() == asked:
+                    return replace(reply, identity=asked)
+        raise ModelSetupError("the model at this address keeps changing. Name one server's own.")
+
+    async def _as_chat_or_raw(self, request: Request) -> Reply:
         self._gate.limit = self.settings.concurrency or self._gate.limit or self.concurrency
         if self._has_template and (self.chat or request.prompt.chat):
             try:
@@ -95,31 +148,34 @@ class ServedModel(Model):
         return await self._shared(replace(request, prompt=replace(request.prompt, chat=False)))
 
     async def _shared(self, request: Request) -> Reply:
-        key = object() if request.temperature else (self, replace(request, sample=0))
+        same = self, self._identity, replace(request, sample=0)
+        key = object() if request.temperature else same
         return await self._gate.share(key, lambda: self._answer(request))
 
     async def _answer(self, request: Request) -> Reply:
         await self._warm(request)
         if not self._thinks:
-            reply = await self._fitted(request)
-            answer = trim(reply, request.stop)
-            if not shows_thought(reply.text):
-                return answer
+            with suppress(NeedsRoom):
+                reply = await self._fitted(request)
+                answer = trim(reply, request.stop)
+                if not shows_thought(reply.text):
+                    return answer
+                self._thinks = True
+                if answer.text and answer.finish == "stop":
+                    return answer
             self._thinks = True
-            if answer.text and answer.finish == "stop":
-                return answer
         # Stop text is left to `trim`, since reasoning may contain it.
-        room = request.max_tokens + THINKING_TOKENS
-        reply = await self._fitted(replace(request, max_tokens=room, stop=()))
-        answer = trim(reply, request.stop)
-        # Where the chat template opens the reasoning, an unfinished one shows no tag at all.
-        thought, cut_off = shows_thought(reply.text), answer.finish == "length"
-        if (thought and not answer.text) or (cut_off and not thought):
-            raise ModelError(
-                "the model spent all its tokens thinking and gave no answer. "
-                "Raise the step's max_tokens, or turn reasoning off on the server."
-            )
-        return answer
+        room = request.max_tokens + self.thinking_tokens
+        with suppress(NeedsRoom):
+            reply = await self._fitted(replace(request, max_tokens=room, stop=()))
+            answer = trim(reply, request.stop)
+            # Where the chat template opens the reasoning, an unfinished one shows no tag at all.
+            if answer.text if shows_thought(reply.text) else answer.finish == "stop":
+                return answer
+        raise ModelError(
+            "the model spent all its tokens thinking and gave no answer. "
+            "Raise the step's max_tokens, or turn reasoning off on the server."
+        )
 
     async def _fitted(self, request: Request) -> Reply:
         """Call the server, asking for a shorter reply if that is what it takes to fit."""
@@ -130,7 +186,7 @@ class ServedModel(Model):
                 if request.max_tokens <= FEWEST_TOKENS:
                     raise ModelError(
                         f"the prompt is too long for this model ({error}). "
-                        "Shorten the text, or use a model with a longer context."
+                        f"Shorten the text, or {self.for_more_room}."
                     ) from None
                 request = replace(request, max_tokens=max(request.max_tokens // 2, FEWEST_TOKENS))
 
@@ -146,20 +202,7 @@ class ServedModel(Model):
     async def _negotiate(
         self, options: dict[str, Any], send: Callable[[dict[str, Any]], Awaitable[Reply]]
     ) -> Reply:
-        """Send the options that this model takes, and remember any that it rejects."""
-        while True:
-            sent = {k: v for k, v in options.items() if v is not None and k not in self._rejected}
-            if "logprobs" not in sent:
-                sent.pop("top_logprobs", None)
-            if "max_tokens" in self._rejected and "max_tokens" in options:
-                sent["max_completion_tokens"] = options["max_tokens"]
-            try:
-                return await send(sent)
-            except Refused as error:
-                named = [word for word in re.findall(r"\w+", str(error)) if word in sent]
-                if not named or named[0] == "max_completion_tokens":
-                    raise
-                self._rejected.add(named[0])
+        return await self._negotiation.send(options, send)
 
     @contextmanager
     def _named_errors(self) -> Iterator[None]:

@@ -8,6 +8,7 @@ import asyncio
 import atexit
 import json
 import os
+import signal
 import subprocess
 import sys
 import tempfile
@@ -18,6 +19,8 @@ from pathlib import Path
 from typing import Any
 
 from covegraph.errors import CoveError, ModelSetupError
+
+_ILLEGAL_INSTRUCTION = (-signal.SIGILL, 0xC000001D)  # as exit codes; the second is Windows's
 
 
 class Worker:
@@ -48,10 +51,22 @@ class Worker:
         # Not `asyncio.to_thread`: Python waits for those threads before it exits.
         threading.Thread(target=lambda: line.set_result(self._read()), daemon=True).start()
         report = json.loads(await asyncio.wrap_future(line) or "{}")
+        if not report:
+            with suppress(subprocess.TimeoutExpired):  # its pipe closes just before it ends
+                await asyncio.to_thread(self._process.wait, 5)
+            self.blame_processor()
         if "result" not in report:
             died = "the engine died while starting. Check the file, and the free memory."
             raise ModelSetupError(report.get("error", died))
         return str(report["result"])
+
+    def blame_processor(self) -> None:
+        """Raises if that is why it died, since it would die so again."""
+        if self._process.poll() in _ILLEGAL_INSTRUCTION:
+            raise ModelSetupError(
+                "this processor lacks instructions that llama.cpp needs (on x86, AVX2). In a "
+                "virtual machine, pass the host's CPU through. Otherwise, use a model server."
+            )
 
     def stop(self) -> None:
         if os.getpid() == self._owner:
