@@ -33,11 +33,8 @@ def main(run: str | None, out: Path, dark: bool) -> None:
             color_scheme="dark" if dark else "light",
         )
         page.set_content(viewer.html(record))
-        # Leave out the graph and the list of calls, which are tall.
-        page.locator("section", has=page.get_by_role("heading", name="Graph")).evaluate(
-            "section => section.remove()"
-        )
-        height = page.evaluate("document.querySelector('section:has(.calls)')?.offsetTop ?? 900")
+        # The answer and the graph. The timeline and the calls below them are tall.
+        height = page.evaluate("document.querySelector('section:has(.timeline)')?.offsetTop ?? 900")
         clip = {"x": 0, "y": 0, "width": 1240, "height": height}
         page.screenshot(path=out, full_page=True, clip=clip)
     click.echo(out)

@@ -1,8 +1,10 @@
-"""Time the opening of a run of 500 claims and an eval of 500: python benchmarks/viewer.py
+"""Time the pages of a large run, eval and batch: python benchmarks/viewer.py
 
 The records are synthetic, with few-shot prompts of about 2,000 characters. Fails above 2 s.
 """
 
+import json
+import os
 import sys
 import tempfile
 import time
@@ -12,11 +14,12 @@ from screenshot import chromium
 
 from covegraph import viewer
 from covegraph.evals.report import Outcome, Question, Report, Summary
+from covegraph.runs import store
 from covegraph.runs.trace import Call, Trace
 from covegraph.spec.checking import check
 from covegraph.spec.outline import outline
 
-SIZE, TARGET_SECONDS = 500, 2.0
+SIZE, ROWS, TARGET_SECONDS = 500, 10_000, 2.0
 EXAMPLES = "".join(f"Q: Example {n}? {'Some words. ' * 20}\nA: An answer.\n\n" for n in range(8))
 ABOUT = {"created": "2025-01-01T00:00:00Z", "model": "synthetic"}
 OUTLINE = outline(check("factored"))
@@ -37,12 +40,19 @@ def run(size: int, first: int = 0) -> Trace:
             "confidence": 0.5,
             "verdict": "consistent" if n % 3 else "inconsistent",
         }
-        claims.append(claim)
+        answered = {"kind": "answer", "question": question, "text": "A town", "calls": [f"{n}.1"]}
+        claims.append(claim | {"findings": [answered], "calls": [f"{n}.0"]})
         draft += f"{text} "
         answer += f"{text} " if n % 3 else ""
         for start, (node, given) in enumerate([("checks", text), ("answers.reply", question)]):
             prompt = f"{EXAMPLES}Q: {given}\nA:"
-            place = {"node": node, "branch": [n], "start": start, "end": start + 1}
+            place = {
+                "id": f"{n}.{start}",
+                "node": node,
+                "branch": [n],
+                "start": start,
+                "end": start + 1,
+            }
             calls.append(Call(**place, blind=bool(start), model="m", prompt=prompt, reply="A town"))
     usage = {"calls": len(calls), "prompt_tokens": 0, "completion_tokens": 0}
     result = {"answer": answer, "draft": draft, "task": "longform", "claims": claims}
@@ -56,7 +66,8 @@ def report(size: int) -> Report:
     def outcome(n: int) -> Outcome:
         trace = run(5, first=5 * n)
         answer = trace.result["answer"]
-        return Outcome(answer=answer, right=["a", "b"], wrong=["c"], score=0.5, trace=trace)
+        scored = {"right": ["a", "b"], "wrong": ["c"], "counts": {"right": 2, "given": 3}}
+        return Outcome(**scored, answer=answer, score=0.5, trace=trace)
 
     graphs = ["factored", "gated"]
     return Report(
@@ -72,13 +83,28 @@ def report(size: int) -> Report:
     )
 
 
+def batch(size: int, path: Path) -> Path:
+    rows = (
+        {"cove": {"version": 1, "row": n + 1}, "question": f"Who {n}?", **run(5, 5 * n).result}
+        for n in range(size)
+    )
+    path.write_text("".join(f"{json.dumps(row)}\n" for row in rows), encoding="utf-8")
+    return path
+
+
 def main() -> None:
     slowest = 0.0
     with chromium() as browser, tempfile.TemporaryDirectory() as folder:
-        for name, record in [("claims", run(SIZE)), ("questions", report(SIZE))]:
-            path, page = Path(folder, f"{name}.html"), browser.new_page()
+        os.environ["COVE_RUNS"] = folder
+        sources = {
+            f"{SIZE} claims": store.save(run(SIZE)),
+            f"{SIZE} questions": store.save(report(SIZE)),
+            f"{ROWS} rows": batch(ROWS, Path(folder, "results.jsonl")),
+        }
+        for name, source in sources.items():
+            path, page = source.with_suffix(".html"), browser.new_page()
             began = time.perf_counter()
-            path.write_text(viewer.html(record), encoding="utf-8")
+            path.write_text(viewer.html(viewer.open_saved(source)), encoding="utf-8")
             written = time.perf_counter()
             page.goto(path.as_uri())
             page.wait_for_selector("h1")
@@ -86,7 +112,8 @@ def main() -> None:
             opening = time.perf_counter() - written
             slowest = max(slowest, opening)
             print(
-                f"{SIZE} {name}: {path.stat().st_size / 1e6:.1f} MB, "
+                f"{name}: saved {source.stat().st_size / 1e6:.1f} MB, "
+                f"page {path.stat().st_size / 1e6:.1f} MB, "
                 f"written in {written - began:.2f} s, opened in {opening:.2f} s"
             )
     sys.exit(slowest > TARGET_SECONDS)

@@ -44,6 +44,21 @@ def test_a_saved_eval_of_spans_opens_whole_and_can_be_viewed():
     assert "flag everything" in viewer.html(record)
 
 
+@pytest.mark.parametrize("name", ["run-2.json", "eval-3.json"])
+def test_a_record_that_shares_its_prompts_opens_whole_and_can_be_viewed(name):
+    record = viewer.open_saved(FIXTURES / name)
+    trace = record if name == "run-2.json" else record.questions[0].outcomes["gated"].trace
+    answer = trace.result["claims"][0]["findings"][0]
+    [call] = [call for call in trace.calls if call.id in answer["calls"]]
+
+    assert call.prompt.startswith("An encyclopedia") and call.prompt.endswith(
+        f"{scripted.BIRTHPLACE}\nA:"
+    )
+    assert "{{ question }}" in trace.templates[call.template]
+    assert "kind: answer" in trace.sources[call.node]
+    assert scripted.BIRTHPLACE in viewer.html(record)
+
+
 def test_a_reply_cache_still_answers(tmp_path):
     class Gone(Model):
         name = "scripted"

@@ -7,6 +7,7 @@ from covegraph.errors import InputError
 from covegraph.evals.report import Report
 from covegraph.runs import store
 from covegraph.runs.trace import Trace
+from tests.pages import EXAMPLES, FIXTURES, call, report, run
 
 
 @pytest.fixture(autouse=True)
@@ -22,6 +23,27 @@ def trace(query="Who?"):
 @pytest.mark.parametrize("query", ["Zürich 🏔\r\n\0", "half an emoji \ud83d"])
 def test_a_saved_run_comes_back_unchanged(query):
     assert store.read(store.save(trace(query)), Report, Trace) == trace(query)
+
+
+@pytest.mark.parametrize("chat", [False, True])
+def test_what_prompts_and_runs_share_is_stored_once_and_comes_back_whole(chat):
+    def asking(n):
+        turns = [{"role": "system", "content": EXAMPLES}, {"role": "user", "content": f"{n}?"}]
+        return call(f"{n}?", "Yes", **({"prompt": turns} if chat else {}))
+
+    many = report()
+    for question in many.questions:
+        traced = run(calls=[asking(1), asking(2)], templates={"a.j2": "A template"})
+        question.outcomes["gated"].trace = traced
+    path = store.save(many)
+
+    assert [path.read_text().count(text) for text in ("Example 7?", "A template")] == [1, 1]
+    assert store.read(path, Report) == many
+
+
+def test_an_older_run_is_saved_again_in_the_present_version():
+    older = store.read(FIXTURES / "run-1.json", Trace)
+    assert store.read(store.save(older), Trace) == older.model_copy(update={"version": 2})
 
 
 def test_runs_saved_in_a_burst_keep_their_order_and_leave_nothing_else(runs):
@@ -61,8 +83,9 @@ def test_a_name_that_fits_no_run_or_several_is_refused():
         ('{"format": "other"}', "its format is 'other'"),
         ('{"format": "covegraph.run", "version": 3}', "version 3.*Upgrade"),
         (json.dumps(trace().model_dump() | {"calls": 3}), r"is damaged \(calls: "),
+        (json.dumps(trace().model_dump() | {"shared": []}), "shares is missing"),
     ],
-    ids=["cut", "deep", "list", "format", "version", "field"],
+    ids=["cut", "deep", "list", "format", "version", "field", "shared"],
 )
 def test_a_file_that_cannot_be_opened_says_why(tmp_path, text, message):
     (tmp_path / "run.json").write_text(text)

@@ -50,7 +50,8 @@ def command(
     if as_json:
         click.echo(json.dumps([entry.described() for entry in found], indent=2))
     elif found:
-        _print_table(found)
+        for entry in found:
+            _print(entry)
     else:
         click.echo(f"No run that is saved in {store.folder()} fits.", err=True)
     if remove and found:
@@ -75,31 +76,14 @@ def _remove(found: "list[Entry]", yes: bool) -> None:
         click.echo(f"Removed {len(found):,}.", err=True)
 
 
-def _print_table(found: "list[Entry]") -> None:
-    from rich.console import Console
-    from rich.table import Column, Table
-
-    from covegraph.cli.display import plain
+def _print(entry: "Entry") -> None:
     from covegraph.runs.verdicts import LABELS
+    from covegraph.text.terminal import printable_line
 
-    def verdicts(entry: "Entry") -> str:
-        counts = [f"{entry.verdicts[label]} {label}" for label in LABELS if label in entry.verdicts]
-        return ", ".join(counts if entry.status == "complete" else [entry.status, *counts])
-
-    table = Table(
-        Column("id", no_wrap=True, style="dim"),
-        Column("saved", no_wrap=True),
-        Column("question or file", overflow="fold"),
-        Column("graph", overflow="fold"),
-        Column("claims", overflow="fold"),
-        box=None,
-        pad_edge=False,
-    )
-    for entry in found:
-        title = f"eval of {entry.title}" if entry.kind == "eval" else entry.title
-        cells = f"{entry.saved.astimezone():%Y-%m-%d %H:%M}", title, entry.graph, verdicts(entry)
-        table.add_row(entry.id, *map(plain, cells))
-    console = Console(highlight=False)
-    if not console.is_terminal:
-        console.width = 10_000  # one line for each run, for grep
-    console.print(table)
+    title = f"eval of {entry.title}" if entry.kind == "eval" else entry.title
+    counts = [f"{entry.verdicts[label]} {label}" for label in LABELS if label in entry.verdicts]
+    outcome = ", ".join(counts if entry.status == "complete" else [entry.status, *counts])
+    start = f"{entry.id:<6}  {entry.saved.astimezone():%Y-%m-%d %H:%M}  "
+    details = printable_line(": ".join(filter(None, [entry.graph, outcome])))
+    gap = "\n" + " " * len(start) if sys.stdout.isatty() else "  "  # one line each, for grep
+    click.echo(f"{start}{click.style(printable_line(title), bold=True)}{gap}{details}")

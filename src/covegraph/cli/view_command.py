@@ -10,27 +10,35 @@ from covegraph.errors import InputError
 
 
 @click.command()
-@click.argument("name", required=False, metavar="[NAME|PATH]")
+@click.argument("words", nargs=-1, metavar="[WORDS|ID|PATH]")
+@click.option(
+    "--index", is_flag=True, help="List the saved runs, or those with WORDS, on one page."
+)
 @click.option("--out", type=click.Path(dir_okay=False, path_type=Path), help="Write the page here.")
 @click.option("--no-open", is_flag=True, help="Do not open a browser.")
-def command(name: str | None, out: Path | None, no_open: bool) -> None:
-    """Show a saved run or eval as one HTML page.
+def command(words: tuple[str, ...], index: bool, out: Path | None, no_open: bool) -> None:
+    """Show a saved run, an eval or a batch as one HTML page.
 
-    With no NAME, shows the latest. Any unique part of a name will do. Prints the page's path.
+    Takes words of a question, an ID from `cove runs`, or a file such as the results of
+    `cove run`. Shows the latest that fits, and prints the page's path.
     """
     import webbrowser
 
     from covegraph import files, viewer
-    from covegraph.runs import store
+    from covegraph.runs import catalogue, store
+    from covegraph.viewer.index import read_index
 
-    source = store.find(name)
-    if out and out.resolve() == source.resolve():
-        raise InputError(f"--out would overwrite {source} itself. Choose another file.")
-    page = viewer.html(viewer.open_saved(source))
+    if index:
+        name, page = store.INDEX, viewer.html(read_index(" ".join(words)))
+    else:
+        source = catalogue.find(" ".join(words))
+        if out and out.resolve() == source.resolve():
+            raise InputError(f"--out would overwrite {source} itself. Choose another file.")
+        name, page = source.stem, viewer.html(viewer.open_saved(source))
     if out:
         files.write_text(out, page)
     else:
-        out = store.folder() / "pages" / f"{source.stem}.html"
+        out = store.page_path(name)
         store.write_private(out, page)
     click.echo(out)
     if not no_open and _has_browser():

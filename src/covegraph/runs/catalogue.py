@@ -3,6 +3,7 @@
 import os
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
@@ -55,11 +56,25 @@ def entries(search: str = "") -> Iterator[Entry]:
 
 def find(name: str | None = None) -> Path:
     """The file at that path, the record with that id, or else the latest with those words."""
-    if not name or os.path.isfile(name):  # noqa: PTH113 (Path.is_file raises on an overlong name)
-        return store.find(name)
+    if not name:
+        return store.find()
+    if os.path.isfile(name):  # noqa: PTH113 (Path.is_file raises on an overlong name)
+        return Path(name) if _may_be_record(Path(name)) else _check_of(Path(name))
     named = [path for path in store.saved() if path.stem.endswith(f"-{name}")]
     found = named[-1] if named else next((entry.path for entry in entries(name)), None)
     return found or store.find(name)
+
+
+def _may_be_record(path: Path) -> bool:
+    with suppress(OSError), path.open("rb") as file:
+        return path.suffix in (".json", ".jsonl") or file.read(1) == b"{"
+    return True  # reading it will say what is wrong
+
+
+def _check_of(text: Path) -> Path:
+    for entry in entries(text.name):
+        return entry.path
+    raise InputError(f"{text} is no saved run, and no run is of it. Make one with `cove check`.")
 
 
 def remove(entry: Entry) -> None:

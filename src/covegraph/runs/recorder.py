@@ -11,7 +11,7 @@ from langchain_core.outputs import LLMResult
 
 from covegraph.errors import CoveError, ModelSetupError
 from covegraph.runs.sources import node_sources, template_sources
-from covegraph.runs.trace import Call, Trace
+from covegraph.runs.trace import CANCELLED, Call, Trace
 from covegraph.spec.outline import origin, outline
 
 
@@ -40,16 +40,27 @@ class Recorder(BaseCallbackHandler):
         self._open: dict[UUID, Call] = {}
         self._began = time.perf_counter()
 
-    async def run(self) -> Trace:
-        """Runs the graph. A failure is noted in the trace, and raised."""
+    async def run(self, on_chunk: Callable[[Any], None] | None = None) -> Trace:
+        """Runs the graph, streamed if there is `on_chunk`. A failure is noted, and raised."""
         try:
-            self.trace.result = await self._graph.ainvoke(self._inputs, {"callbacks": [self]})
+            self.trace.result = await self._result(on_chunk)
         except CoveError as error:
             self.trace.error = str(error)
             raise
         finally:
             self.trace.seconds = self._now()
         return self.trace
+
+    async def _result(self, on_chunk: Callable[[Any], None] | None) -> Any:
+        given = self._inputs, {"callbacks": [self]}
+        if on_chunk is None:
+            return await self._graph.ainvoke(*given)
+        async for mode, event in self._graph.astream(*given, stream_mode=["messages", "values"]):
+            if mode == "messages":
+                on_chunk(event[0])
+            else:
+                state = event
+        return state
 
     def on_llm_start(
         self, serialized: dict[str, Any], prompts: list[str], *, run_id: UUID, **kwargs: Any
@@ -88,7 +99,7 @@ class Recorder(BaseCallbackHandler):
 
     def on_llm_error(self, error: BaseException, *, run_id: UUID, **kwargs: Any) -> None:
         if call := self._open.pop(run_id, None):
-            call.error, call.end = str(error) or "cancelled", self._now()
+            call.error, call.end = str(error) or CANCELLED, self._now()
 
     def on_custom_event(self, name: str, data: Any, **kwargs: Any) -> None:
         if name == "cove_visit":

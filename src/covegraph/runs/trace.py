@@ -8,6 +8,7 @@ from pydantic import BaseModel
 from covegraph.results import Result, notebook_html
 
 Sent = str | list[dict[str, str]]  # a prompt as raw text or chat turns
+CANCELLED = "cancelled"  # the `error` of a call that was no longer wanted
 
 
 class Outline(BaseModel):

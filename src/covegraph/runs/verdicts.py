@@ -6,8 +6,9 @@ from typing import Any
 
 from covegraph.results import flags
 
-# What a claim is called wherever claims are counted, worst first.
+# What claims, and whole results, are called where they are counted. Worst first.
 LABELS = ("inconsistent", "partial", "unsupported", "unverified", "asked", "consistent")
+STANDINGS = ("flagged", "failed", "incomplete", "unconfirmed", "unchecked", "verified")
 
 
 def label_of(claim: Mapping[str, Any]) -> str:
@@ -26,3 +27,18 @@ def count_verdicts(result: Mapping[str, Any]) -> Counter[str]:
         flagged=int(any(map(flags, result["claims"] or []))),
         verified=int(bool(result.get("verified"))),
     )
+
+
+def standing(result: Mapping[str, Any] | None) -> str:
+    """One of `STANDINGS`, for a whole result."""
+    if not result:
+        return "failed"
+    labels = set(map(label_of, result["claims"]))
+    if any(map(flags, result["claims"])):
+        return "flagged"
+    if result["status"] == "incomplete":
+        return "incomplete"
+    if labels <= {"asked"}:
+        return "unchecked"
+    is_whole = result.get("verified", not result["unchecked"])
+    return "verified" if labels == {"consistent"} and is_whole else "unconfirmed"

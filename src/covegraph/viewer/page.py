@@ -8,29 +8,33 @@ from html import escape
 from importlib.resources import files
 from pathlib import Path
 from string import Template
-from typing import cast
 
 from covegraph.evals.report import Report
-from covegraph.runs import store
+from covegraph.runs import catalogue
 from covegraph.runs.trace import Trace
-from covegraph.viewer.payload import payload
+from covegraph.viewer.batch import Batch, is_batch, read_batch
+from covegraph.viewer.index import read_record
+from covegraph.viewer.payload import Viewable, payload
 
-STYLES = ["base.css", "run.css", "eval.css"]
-SCRIPTS = ["dom.js", "claims.js", "calls.js", "timeline.js", "run.js", "eval.js", "main.js"]
+STYLES = "base answer run eval lists"
+SCRIPTS = (
+    "dom place terms text claim answer calls timeline graph run plot scores questions eval lists"
+    " main"
+)
 
 
-def open_saved(name: str | Path | None = None) -> Trace | Report:
-    """The saved run or eval with that name or path, or else the latest."""
-    path = store.find(str(name) if name else None)
-    return cast("Trace | Report", store.read(path, Trace, Report))
+def open_saved(name: str | Path | None = None) -> Trace | Report | Batch:
+    """The run, eval or batch with that path, id or words in its question, or else the latest."""
+    path = catalogue.find(str(name) if name else None)
+    return read_batch(path) if is_batch(path) else read_record(path)
 
 
-def html(record: Trace | Report) -> str:
-    """The page for a run or an eval."""
-    script = _assets(*SCRIPTS)
+def html(record: Viewable) -> str:
+    """The page for a run, a result, an eval, a batch or an index."""
+    script = _assets(SCRIPTS, "js")
     data = json.dumps(payload(record), separators=(",", ":"))
-    return Template(_assets("page.html")).substitute(
-        style=_assets(*STYLES),
+    return Template(_assets("page", "html")).substitute(
+        style=_assets(STYLES, "css"),
         script=script,
         script_hash=b64encode(sha256(script.encode()).digest()).decode(),
         data=data.replace("<", r"\u003c"),  # so that no text can close the element
@@ -51,10 +55,11 @@ class Inline:
         )
 
 
-def show(record: Trace | Report, height: int = 760) -> Inline:
-    """Display a run or an eval, as the last expression of a notebook cell."""
+def show(record: Viewable, height: int = 760) -> Inline:
+    """Display what `html` takes, as the last expression of a notebook cell."""
     return Inline(html(record), height)
 
 
-def _assets(*names: str) -> str:
-    return "\n".join((files("covegraph.viewer") / name).read_text("utf-8") for name in names)
+def _assets(names: str, ending: str) -> str:
+    folder = files("covegraph.viewer")
+    return "\n".join((folder / f"{name}.{ending}").read_text("utf-8") for name in names.split())

@@ -1,45 +1,33 @@
-// The view of one run.
+// The view of one run. A result by itself, or a row of a batch, has no graph or calls.
 
 function runView(run) {
-  const { result, calls } = run;
-  const [list, openCall] = callList(calls);
-  const [sent, received] = ["prompt_tokens", "completion_tokens"].map((key) =>
-    number(sum(calls, (call) => call[key])));
-  const settings = Object.entries(run.settings).map(([name, value]) =>
-    [name, typeof value === "string" ? value : JSON.stringify(value)]);
+  const calls = run.calls ?? [];
+  const linkTo = (index) => h("button.link", {
+    data: { key: `call ${index}` },
+    title: callName(calls[index]),
+    onclick({ target }) {
+      target.focus(); // Safari does not, and Back is to return here
+      openCall(run, calls[index]);
+    },
+  }, `Call ${index + 1}`);
+  const total = (key) => number(run.calls ? sum(calls, (call) => call[key]) : run.usage[key]);
+  const isCounted = run.calls || run.usage;
+  const eyebrow = [run.eyebrow ?? `Run · ${date(run.created)}`, run.model].filter(Boolean).join(" · ");
   return [
-    heading(`Run · ${date(run.created)}`, run.query || "A check of existing text", [
+    heading(eyebrow, run.query || run.file || "A check of text", [
+      ["Draft", badge(run.standing)],
+      ["File", run.query && run.file],
       ["Graph", run.graph],
-      ["Task", result?.task],
-      ["Model", run.model],
-      ["Status", result?.status ?? "failed"],
-      ["Calls", number(calls.length)],
-      ["Tokens", `${sent} → ${received}`],
-      ["Time", duration(run.seconds)],
+      [term("task", "Task"), run.task],
+      ["Calls", isCounted && number(run.calls?.length ?? run.usage.calls)],
+      [term("tokens", "Tokens"), isCounted && `${total("prompt_tokens")} → ${total("completion_tokens")}`],
+      ["Time", run.seconds != null && duration(run.seconds)],
     ]),
-    run.error != null && notice("inconsistent", "This run failed", [run.error]),
-    run.problems.length > 0 && notice("partial", "This run is incomplete", run.problems),
-    answerSection(run, openCall),
-    section("Graph", h("span.hint", "The path taken is drawn bold. A dashed box cannot see the draft."),
-      h("div.card", graphDrawing(run), settings.length > 0 && facts("meta.settings", settings))),
-    calls.length > 0 && [timelineSection(run, openCall), section("Calls", null, list)],
+    run.error != null && notice("failed", "This run failed", [run.error]),
+    (run.problems?.length > 0 || run.status === "incomplete") &&
+      notice("incomplete", "This run is incomplete", run.problems ?? [TERMS.incomplete]),
+    answerSection(run, linkTo),
+    run.drawing != null && graphSection(run),
+    calls.length > 0 && [timelineSection(run, (call) => openCall(run, call)), callsSection(run)],
   ];
-}
-
-function graphDrawing(run) {
-  const frame = h("div.drawing", { tabIndex: 0 });
-  frame.innerHTML = DATA.drawings[run.drawing]; // the only markup; drawing.py escaped its names
-  const svg = frame.querySelector("svg");
-  svg.style.minWidth = `${svg.getAttribute("width") * 0.75}px`;
-  for (const edge of svg.querySelectorAll(".edge")) {
-    edge.classList.toggle("taken", run.taken.includes(edge.dataset.edge));
-  }
-  for (const node of svg.querySelectorAll(".node")) {
-    const [visits, branches] = [run.visits, run.branches].map((counts) => counts[node.dataset.node]);
-    node.classList.toggle("taken", visits > 0);
-    const count = node.querySelector(".count");
-    if (branches >= 0) count.textContent = `${number(branches)} ${branches === 1 ? "branch" : "branches"}`;
-    else if (visits > 1) count.textContent = `×${number(visits)}`;
-  }
-  return frame;
 }

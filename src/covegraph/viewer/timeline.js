@@ -9,8 +9,8 @@ function timelineSection(run, openCall) {
   const ticks = [0, 1, 2, 3, 4].map((quarter) => h("span", quarter ? duration((total * quarter) / 4) : "0"));
   const legend = h("div.legend",
     h("span", h("i.swatch"), "call"),
-    h("span", h("i.swatch.blind"), "blind call"),
-    h("span", h("i.swatch.waiting"), "waiting"),
+    h("span", h("i.swatch.blind"), term("blind", "blind call")),
+    h("span", h("i.swatch.waiting"), term("waiting")),
     `up to ${number(lanes(run.calls).count)} at once`);
   return section("Timeline", legend,
     h("div.card.timeline", tracks, h("div.track", h("span"), h("div.axis", ticks))));
@@ -34,7 +34,7 @@ function track(calls, total, openCall) {
   const bars = calls.map((call, index) => {
     const elapsed = call.end - call.start;
     const waited = call.seconds && elapsed ? Math.max(0, 1 - call.seconds / elapsed) : 0;
-    const tone = call.error != null ? ".inconsistent" : call.blind ? ".blind" : "";
+    const tone = hasFailed(call) ? ".failed" : call.cancelled ? ".unchecked" : call.blind ? ".blind" : "";
     return h(`div.span${tone}`, {
       title: `${callName(call)}: ${duration(elapsed)}`,
       onclick: () => openCall(call),
