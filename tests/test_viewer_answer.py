@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 
 from covegraph.results import NOTHING_CONFIRMED
 from covegraph.viewer.changes import changes
+from covegraph.viewer.markdown import markdown_tree
 from tests import scripted
 from tests.pages import ANSWER, BORN, CLAIMS, PHONE, WON, button, claim, recorded, run, span, texts
 
@@ -22,6 +23,41 @@ TEXTS = st.lists(st.sampled_from(["Ann", "Paris.", "1. ", "2. ", " ", "\n", "é�
 def test_what_a_diff_keeps_and_adds_is_exactly_the_answer(draft, answer):
     shown = [text for kind, text in changes(draft, answer) if kind != "removed"]
     assert "".join(shown) == f"{answer}\n"
+
+
+MARKUP = [
+    "word",
+    " ",
+    "\n",
+    "\n\n",
+    "**",
+    "`",
+    "```",
+    "- ",
+    "1. ",
+    "> ",
+    "# ",
+    "|",
+    "|-|",
+    "[",
+    "](u)",
+]
+
+
+def leaves(tree):
+    return [tree] if isinstance(tree[0], int) else [x for child in tree[2:] for x in leaves(child)]
+
+
+@given(st.lists(st.sampled_from([*MARKUP, "\\", "&amp;", "🏔", "    "]), max_size=40).map("".join))
+def test_rendered_words_keep_their_order_and_their_place_in_the_source(source):
+    found = leaves(markdown_tree(source))
+    assert [at for at, _ in found] == sorted(at for at, _ in found)
+    assert all(source[at:].startswith(text) for at, text in found if text.isalpha())
+
+
+@pytest.mark.parametrize("source", [">" * 500 + " deep", "*" * 3000 + "deep" + "*" * 3000])
+def test_markdown_that_is_nested_too_deeply_is_shown_as_it_is(source):
+    assert leaves(markdown_tree(source)) == [[0, source]]
 
 
 def marking(draft, *parts):
@@ -98,8 +134,10 @@ def test_the_final_answer_says_what_in_it_was_not_confirmed(visit):
     page = visit(run([CLAIMS[0], doubted], unchecked=[span("Hello")]))
     said = "It still holds 1 unconfirmed claim, and text that was not checked."
     expect(page.locator(".caveat").last).to_have_text(said)
-    expect(visit(recorded("factored")).locator(".caveat")).to_contain_text("nothing checked again")
-    assert texts(visit(recorded()), ".caveat") == []
+    expect(visit(recorded("factored")).locator(".caveat").last).to_contain_text(
+        "nothing checked again"
+    )
+    assert texts(visit(recorded()), ".caveat:visible") == []
 
 
 def test_a_claim_shows_its_statement_then_each_finding_in_order_then_the_decision(visit):
@@ -148,6 +186,7 @@ def test_the_arrow_keys_work_on_a_fresh_page_and_reach_every_claim(visit):
 
 def test_among_500_claims_one_jumps_to_the_next_problem_and_filters_by_verdict(visit):
     page = visit(many_claims())
+    expect(page.locator("mark.chosen")).to_be_in_viewport()
     for number in 480, 130, 310:
         button(page, "Next problem").click()
         expect(page.locator(".statement")).to_have_text(f"Fact {number} holds.")

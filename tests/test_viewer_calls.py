@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 import covegraph
 from covegraph import viewer
 from covegraph.errors import ModelError
+from covegraph.runs.recorder import Recorder
 from covegraph.runs.trace import Outline
 from tests import scripted
 from tests.pages import (
@@ -63,11 +64,13 @@ def test_a_call_that_answers_every_question_belongs_to_every_claim(graph, name):
     assert [[call.node.split(".")[-1] for call in calls] for calls in named] == [[name]] * 3
 
 
-def test_ids_are_the_same_whether_or_not_a_run_is_recorded():
+def test_ids_are_the_same_whether_or_not_a_run_is_recorded_or_streamed():
     draft = "Marie Curie was born in Paris. She taught in Lyon. She lived in Sceaux."
     graph = covegraph.load(model=scripted.Scripted())
     plain = finished(graph.ainvoke({"query": scripted.PROSE_QUERY, "draft": draft}))
     assert recorded(draft=draft).result["claims"] == plain["claims"]
+    streamed = Recorder(graph, {"query": scripted.PROSE_QUERY}).run(lambda chunk: None)
+    assert finished(streamed).result == recorded().result
 
 
 def test_claims_with_the_same_question_each_lead_to_their_own_calls(visit):

@@ -1,7 +1,7 @@
 """The stored form of a run or an eval, in which what repeats is kept once, under `shared`.
 
-A trace's outline, sources and templates become positions in that list. A call's prompt becomes
-`[position, rest]`: its instruction and examples, and then its own input.
+A trace's outline, sources, templates, model names and passages become positions in that list. A
+call's prompt becomes `[position, rest]`: its instruction and examples, and then its own input.
 """
 
 import json
@@ -9,8 +9,6 @@ from collections.abc import Iterator
 from typing import Any
 
 from covegraph.runs.trace import split_prompt
-
-_WHOLE = ("outline", "sources", "templates")
 
 
 class Shared:
@@ -30,7 +28,8 @@ class Shared:
 def pack(record: dict[str, Any]) -> None:
     shared = Shared()
     for trace in _traces(record):
-        trace |= {key: shared.add(trace[key]) for key in _WHOLE}
+        for holder, key in _repeating(trace):
+            holder[key] = shared.add(holder[key])
         for call in trace["calls"]:
             prefix, rest = split_prompt(call["prompt"], call["prefix_chars"])
             call["prompt"] = [shared.add(prefix), rest]
@@ -42,10 +41,19 @@ def unpack(record: dict[str, Any]) -> None:
     if (shared := record.pop("shared", None)) is None:
         return
     for trace in _traces(record):
-        trace |= {key: shared[trace[key]] for key in _WHOLE}
+        for holder, key in _repeating(trace):
+            holder[key] = shared[holder[key]]
         for call in trace["calls"]:
             position, rest = call["prompt"]
             call["prompt"] = shared[position] + rest
+
+
+def _repeating(trace: dict[str, Any]) -> Iterator[tuple[dict[str, Any], str]]:
+    yield from ((trace, key) for key in ("outline", "sources", "templates"))
+    yield from ((call, "model") for call in trace["calls"])
+    for claim in trace["result"]["claims"] if trace["result"] else []:
+        passages = [each for each in claim.get("findings", []) if each["kind"] == "passage"]
+        yield from ((passage, "text") for passage in [*passages, *claim["citations"]])
 
 
 def _traces(record: dict[str, Any]) -> Iterator[dict[str, Any]]:

@@ -10,6 +10,7 @@ from langchain_core.callbacks import BaseCallbackHandler
 from langchain_core.outputs import LLMResult
 
 from covegraph.errors import CoveError, ModelSetupError
+from covegraph.results import Result
 from covegraph.runs.sources import node_sources, template_sources
 from covegraph.runs.trace import CANCELLED, Call, Trace
 from covegraph.spec.outline import origin, outline
@@ -60,7 +61,7 @@ class Recorder(BaseCallbackHandler):
                 on_chunk(event[0])
             else:
                 state = event
-        return state
+        return {key: state[key] for key in Result.__annotations__}  # without the engine's own
 
     def on_llm_start(
         self, serialized: dict[str, Any], prompts: list[str], *, run_id: UUID, **kwargs: Any

@@ -33,7 +33,7 @@ def cut_off(trace: Trace) -> list[Call]:
         call
         for call in trace.calls
         if call.finish == "length" and call.id not in verdicts
-        if call.completion_tokens != 1 or call.node in reported
+        if call.completion_tokens > 1 or call.node in reported
     ]
 
 

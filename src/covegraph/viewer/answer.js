@@ -23,6 +23,7 @@ function answerSection(run, linkTo) {
   const spans = [...claims.filter(({ span }) => span).map((claim) => [...claim.span, claim]), ...run.unchecked];
   const draft = h("div.text.draft", { dir: "auto" }, marked(run.draft, spans, mark));
 
+  const legend = h("p.caveat.grey", { hidden: !draft.querySelector(".unchecked") }, "Grey text is ", term("unchecked"), ".");
   const list = h("ul.claim-list");
   const title = h("h3");
   const verdict = h("span.verdict");
@@ -43,7 +44,6 @@ function answerSection(run, linkTo) {
     const isOn = place.verdict !== label;
     const first = isOn ? claims.find((claim) => claim.label === label) : chosen();
     change({ verdict: isOn ? label : null, claim: claims.indexOf(first) });
-    if (isOn) scrollWithin(draft, marks.get(first)[0]);
   }
 
   function step(by) {
@@ -60,7 +60,6 @@ function answerSection(run, linkTo) {
   function choose(claim) {
     if (!claim) return;
     change({ claim: claims.indexOf(claim), sheet: true, verdict: claim.label === place.verdict ? claim.label : null });
-    scrollWithin(list, list.querySelector("[aria-current=true]"));
     const own = marks.get(claim);
     for (const element of own.length ? [own.at(-1), own[0]] : [panel]) element.scrollIntoView({ block: "nearest" });
   }
@@ -95,6 +94,8 @@ function answerSection(run, linkTo) {
     fill(verdict, badge(claim.label));
     fill(content, claimBody(claim, linkTo));
     panel.classList.toggle("sheet", !!place.sheet);
+    scrollWithin(draft, marks.get(claim)[0]);
+    scrollWithin(list, entries.get(claim));
   }
 
   if (claims.length) {
@@ -102,7 +103,6 @@ function answerSection(run, linkTo) {
     Object.assign(view.keys, { ArrowLeft: () => step(-1), ArrowRight: () => step(1), n: nextProblem });
   }
   const hint = claims.length > 1 && h("span.hint", "Choose a claim, or press ", h("kbd", "←"), h("kbd", "→"));
-  const legend = draft.querySelector(".unchecked") && h("p.caveat", "Grey text is ", term("unchecked"), ".");
   return section("Answer",
     filters.length > 0 && h("div.tally", { role: "group", ariaLabel: "Filter claims" }, h("span.hint", "Show only"), filters),
     h(`div.answer-layout${claims.length ? "" : ".no-claims"}`,

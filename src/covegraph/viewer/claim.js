@@ -38,7 +38,7 @@ const FINDINGS = {
   ],
   passage: ({ source, text, deciding }) => [
     [deciding ? "Cited: " : "Read: ", h("cite", source)],
-    h(`blockquote${deciding ? ".cited" : ""}`, { dir: "auto" }, highlighted(text, deciding ?? {})),
+    h(`blockquote${deciding ? ".cited" : ""}`, { dir: "auto" }, highlighted([0, text], deciding ?? {})),
   ],
   judgement: (finding) => [
     ["The ", term("judge"), finding.read && ` read finding${finding.read.length > 1 ? "s" : ""} ${finding.read.map((at) => at + 1).join(", ")}`],

@@ -6,6 +6,7 @@ the page builds elements from the tags, which the parser chooses and the text ca
 
 import re
 from functools import lru_cache
+from itertools import accumulate
 from typing import Any
 
 from markdown_it import MarkdownIt
@@ -16,14 +17,18 @@ Tree = list[Any]
 # Without `reference`, a link's definition stays visible. Without `text_join`, each text is
 # a stretch of the source.
 _PARSER = MarkdownIt("js-default").disable(["reference", "text_join"])
+_DEEPEST = 40  # the parser drops what is nested much deeper, so such a text is shown as it is
 _LINE_BREAK = re.compile(r"\r\n?|\n")
 _DESTINATION = re.compile(r"[*_`~]*\]\((?:[^()\n]|\([^()\n]*\))*\)")
 
 
 @lru_cache(maxsize=8)  # a draft is often its own answer
 def markdown_tree(source: str) -> Tree:
-    builder = _Builder(source)
-    builder.add(_PARSER.parse(source))
+    tokens, builder = _PARSER.parse(source), _Builder(source)
+    nested = (each for token in tokens for each in [token, *(token.children or [])])
+    if max(accumulate(each.nesting for each in nested), default=0) > _DEEPEST:
+        return ["div", {}, [0, source]]
+    builder.add(tokens)
     return builder.open[0]
 
 

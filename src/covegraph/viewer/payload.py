@@ -108,6 +108,8 @@ class Packer:
 
     def _outcome(self, outcome: Outcome) -> Data:
         return outcome.model_dump(exclude={"trace", "counts", "labelled"}, exclude_none=True) | {
+            "answer": outcome.answer and markdown_tree(outcome.answer),
+            "empty": outcome.answer == NOTHING_CONFIRMED,
             "incomplete": bool(outcome.counts.get("incomplete")),
             "run": outcome.trace and self.add(outcome.trace),
         }

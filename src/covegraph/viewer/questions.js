@@ -24,6 +24,8 @@ const QUESTION_FILTERS = {
   Incomplete: (first, second) => first?.incomplete || second?.incomplete,
 };
 
+const answerText = (tree, tones = {}) => tree && h("div.text.answer", { dir: "auto" }, highlighted(tree, tones));
+
 function questionCard(question, graphs, scoring) {
   const [first, second] = graphs.map((graph) => question.outcomes[graph]);
   const [worse, better] = [loss(first, second, scoring), loss(second, first, scoring)];
@@ -37,7 +39,7 @@ function questionCard(question, graphs, scoring) {
     h("div.sides",
       labelled && h("div.outcome.labels",
         h("div.outcome-head", h("strong", "Labelled as wrong"), !labelled.length && h("span.hint", "nothing")),
-        h("p.answer", { dir: "auto" }, highlighted(text, { labelled }))),
+        answerText(text, { labelled })),
       // On labelled text the draft flags nothing, so the labels take its place.
       labelled && graphs[0] === "draft" ? sides.slice(1) : sides));
 }
@@ -55,7 +57,6 @@ function outcomeView(graph, outcome, text) {
       incomplete && badge("incomplete"),
       run != null && opener("button.link", run, "Open run")),
     error && notice("failed", "Failed", [error]),
-    showsFlags ? h("p.answer", { dir: "auto" }, highlighted(text, { flagged }))
-      : answer != null && h(`p.answer${answer === DATA.nothing ? ".nothing" : ""}`, { dir: "auto" }, answer),
+    showsFlags ? answerText(text, { flagged }) : outcome.empty ? h("p.answer.nothing", DATA.nothing) : answerText(answer),
     h("ul.items", !showsFlags && items(right, "consistent", "right"), items(wrong, "inconsistent", "wrong")));
 }

@@ -36,8 +36,8 @@ function marked(tree, spans, mark) {
   return build(tree);
 }
 
-/** Plain text with its spans marked. `tones` gives the spans for each class of mark. */
-function highlighted(text, tones) {
+/** A tree with its spans marked. `tones` gives the spans for each class of mark. */
+function highlighted(tree, tones) {
   const spans = Object.entries(tones).flatMap(([tone, list]) => list.map((span) => [...span, tone]));
-  return marked([0, text], spans, (piece, [tone]) => h(`mark.${tone}`, piece));
+  return marked(tree, spans, (piece, [tone]) => h(`mark.${tone}`, piece));
 }
