@@ -48,6 +48,11 @@ def text(sentences: int, first: int = 0, slow: bool = False) -> dict[str, str]:
     return {"query": "Tell me about some painters.", "draft": " ".join(written)}
 
 
+def prose_query(sentences: int, first: int) -> str:
+    """The model drafts the same as `text`."""
+    return f"Tell me about {sentences} painters of school {first}."
+
+
 def verify(result: dict) -> None:
     """A run that went wrong is quick, and must not be timed."""
     claims = result["claims"]
@@ -65,7 +70,8 @@ def reply(prompt: str) -> str:
         if marker in prompt:
             return respond(prompt)
     step, given = read(prompt)
-    return " " + _STEPS.get(step, _draft_or_answer)(given)
+    is_chat = prompt.endswith(".")  # raw text ends in its cue
+    return " " * (not is_chat) + _STEPS.get(step, _draft_or_answer)(given)
 
 
 async def respond(prompt: str) -> str:
@@ -78,6 +84,8 @@ async def respond(prompt: str) -> str:
 
 
 def _draft_or_answer(given: Given) -> str:
+    if asked := re.fullmatch(r"Tell me about (\d+) painters of school (\d+)\.", given["query"]):
+        return text(*map(int, asked.groups()))["draft"]
     if "Name some painters" not in given["query"]:
         return _answer(given["question"] or given["query"])
     stem = _backwards(_place_in(given["query"]))
@@ -95,6 +103,13 @@ def _claims(given: Given) -> str:
 def _conditions(given: Given) -> str:
     place = _place_in(given["query"])
     return f"The painter ___ was born in {place}. | {place} | Where was the painter ___ born?"
+
+
+def _judge(given: Given) -> str:
+    """Of passages on several painters, it reads only the statement's."""
+    own = [e[0] for e in _SENTENCE.finditer(given["source"]) if e[1] in given["statement"]]
+    source = " ".join(own) or given["source"]
+    return str(_place_in(given["statement"]) in source.replace(".", " ").split())
 
 
 def _place_in(query: str) -> str:
@@ -115,7 +130,7 @@ def _answer(asked: str) -> str:
     return str(_year(painter[0])) if "When was" in asked else _backwards(painter[1])
 
 
-def _corrected(draft: str) -> str:
+def corrected(draft: str) -> str:
     return re.sub(
         r"((\w+)son was born in) \w+", lambda m: f"{m[1]} {_backwards(m[2])}", draft.strip()
     )
@@ -134,20 +149,18 @@ def _blind_plan(prompt: str) -> str:
 _STEPS = {
     "claims": _claims,
     "conditions": _conditions,
-    "judge": lambda given: str(
-        _place_in(given["statement"]) in given["source"].replace(".", " ").split()
-    ),
-    "mend": lambda given: _corrected(given["sentence"]),
+    "judge": _judge,
+    "mend": lambda given: corrected(given["sentence"]),
     "plan": lambda given: "\n".join(
         f"Born in {v}, {asked}" for v, asked in _facts(given["passage"])
     ),
-    "revise": lambda given: _corrected(given["passage"]),
+    "revise": lambda given: corrected(given["passage"]),
 }
 _PEER_STEPS = {
     "We're about to fact-check": _blind_plan,
     "Answer this verification question": _answer,
-    "Revise the DRAFT ANSWER": lambda p: _corrected(_between(p, "DRAFT ANSWER:\n", "\n\n")),
+    "Revise the DRAFT ANSWER": lambda p: corrected(_between(p, "DRAFT ANSWER:\n", "\n\n")),
     "Final Verification Questions:": lambda p: "\n".join(asked for _, asked in _facts(p)),
     "Answer the following question correctly": _answer,
-    "Final Refined Answer:": lambda p: _corrected(_between(p, "Baseline Answer: ", "\n\n")),
+    "Final Refined Answer:": lambda p: corrected(_between(p, "Baseline Answer: ", "\n\n")),
 }

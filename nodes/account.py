@@ -31,7 +31,7 @@ class Account(ClaimStep):
     blind: ClassVar[bool] = True  # for drawings, as on a map
     sees: ClassVar[tuple[str, ...]] = ("query",)
     # Each sentence of a text has its own branch, and all of them want the same greedy reply.
-    _replies: dict[tuple[str, str], CallReply] = PrivateAttr(default_factory=dict)
+    _replies: dict[tuple[str, str, str], CallReply] = PrivateAttr(default_factory=dict)
 
     def reads(self, flow: Flow, claims: Lineage) -> list[Lineage]:
         flow.expression(self.where, "where", given=flow.fields_of(claims))
@@ -56,7 +56,8 @@ class Account(ClaimStep):
         return [gained(c, f) if it else c for c, f, it in zip(claims, found, chosen, strict=True)]
 
     async def _reply(self, step: Step, query: str) -> CallReply:
-        if not (reply := self._replies.get(key := (step.pack.name, query))):
+        key = await step.model(self.model).identity(), step.pack.name, query
+        if not (reply := self._replies.get(key)):
             given = {"query": query}
             # The call is no one branch's, so its id is the same whichever gets here first.
             reply = await replace(step, branch=[]).ask(

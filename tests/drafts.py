@@ -1,4 +1,4 @@
-"""Markdown drafts for property tests. `Scripted` keeps, corrects or drops each of their sentences."""
+"""Markdown drafts for property tests. `Scripted` keeps, corrects or drops each sentence."""
 
 from hypothesis import strategies as st
 

@@ -85,7 +85,9 @@ def test_astream_events_carries_no_tokens_of_the_draft_or_the_check():
 
     of_models = [e for e in asyncio.run(events()) if e["event"].startswith("on_chat_model")]
 
-    assert "Paris" not in "".join(str(e["data"].get("chunk", AIMessage("")).text) for e in of_models)
+    assert "Paris" not in "".join(
+        str(e["data"].get("chunk", AIMessage("")).text) for e in of_models
+    )
     assert {event["name"] for event in of_models if "nostream" not in event["tags"]} <= {"cove"}
 
 

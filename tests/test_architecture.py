@@ -17,7 +17,7 @@ LAYERS = [
     ["spec"],
     ["extend", "runs"],
     ["nodes", "evals", "agents"],
-    ["viewer", "testing"],
+    ["viewer", "testing", "serve"],
     ["cli"],
 ]
 HEIGHT = {part: height for height, layer in enumerate(LAYERS) for part in layer}

@@ -55,6 +55,21 @@ def test_each_row_gets_one_line_in_the_inputs_order(batch):
     assert batch.results()[0]["claims"][0]["question"] == "What is Q1?"
 
 
+def test_a_server_that_restarts_with_another_model_stops_the_batch(batch):
+    def change(prompt):
+        if prompt == "Draft: Q1":
+            batch.server.faults.append("restart")
+            batch.server.info["model_sha"] = "another"
+        return respond(prompt)
+
+    batch.server.respond = change
+
+    run = batch.run("--concurrency", "1")
+
+    assert (run.exit_code, batch.lines()) == (2, 0)
+    assert "now runs another model. The finished rows are kept" in run.stderr
+
+
 def test_a_rows_draft_is_checked_in_place_of_a_new_one(batch):
     batch.write({"question": "Q1", "draft": "Ann paints."}, {"question": "Q2"})
 

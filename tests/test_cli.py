@@ -62,16 +62,15 @@ def assert_refused(done, *words):
     assert all(word in error for word in words), error
 
 
-def test_ask_shows_the_draft_each_check_and_the_answer():
+def test_ask_shows_the_answer_to_prose_first_and_then_the_draft_and_each_check():
     done = cove("ask", PROSE_QUERY)
 
     shown = [
-        f"Draft\n{PROSE}\n\nChecks\n",
+        f"Answer\n{PROSE_CORRECTED}\n\nDraft\n{PROSE}\n\nChecks\n",
         "✗ ",
         f"{BIRTHPLACE} → Warsaw",
         "Corrected to Warsaw",
         "✓ ",
-        f"Answer\n{PROSE_CORRECTED}\n",
     ]
     places = [done.stdout.index(part) for part in shown]
     assert places == sorted(places)

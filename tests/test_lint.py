@@ -256,3 +256,9 @@ def test_python_runs_only_when_named_as_a_plugin():
     assert "answers.answer (blind)" in subprocess.check_output([*command, *arguments], text=True)
     assert "No plugin file" in cove("--plugin absent.py list", status=2)
     assert "Install it, or give a .py file." in cove("--plugin absent list", status=2)
+
+
+def test_a_number_in_quotes_is_found_before_any_run():
+    write("mine.yaml", 'extends: gated\nsettings:\n  threshold: "0.3"\n')
+
+    assert "mine.yaml:3: setting 'threshold' is '0.3'. Give a number" in cove("lint mine.yaml", 2)

@@ -12,6 +12,7 @@ import sys
 import threading
 import traceback
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import pytest
 from hypothesis import given
@@ -21,6 +22,7 @@ from covegraph.errors import InputError, ModelError, ModelSetupError
 from covegraph.models import Prompt, Reply, Request, Token, connect, gate
 from covegraph.models.loop import background_loop, run_sync
 from covegraph.models.replies import trim
+from tests.hosted import Hosted, completion, openai_error
 from tests.standin import FAULTS, Rejected, StandIn
 from tests.waiting import until
 
@@ -49,6 +51,15 @@ def ask_all(model, requests):
         return await asyncio.gather(*map(connect(model).complete, requests))
 
     return asyncio.run(gather())
+
+
+def assert_streams(model, request):
+    heard = []
+    whole, streamed = (
+        ask_all(model, [replace(request, on_text=h)])[0] for h in (None, heard.append)
+    )
+    assert (streamed.text, streamed.finish) == (whole.text, whole.finish)
+    assert len(set(heard)) > 2 and all(map(whole.text.startswith, heard))
 
 
 def numbered(count, **prompt):
@@ -105,6 +116,21 @@ def test_text_is_cut_at_the_earliest_stop_even_in_mid_token_or_past_the_fourth()
         reply = ask(f"tgi:{server.url}", stop=("\n", "a1", "a2", "a3", ";"), logprobs=True)
     assert reply.text == " Rome."
     assert [token.text for token in reply.tokens] == [" Rome", "."]
+
+
+@pytest.mark.parametrize("name", EVERY_ROUTE)
+def test_a_stream_shows_neither_reasoning_nor_the_start_of_a_stop(name):
+    with StandIn(lambda _: "<think>Hm.</think> It is in\u2028Rome.\nQ: And") as server:
+        assert_streams(name.format(server.url), Request(Prompt("q"), stop=("\nQ:",)))
+
+
+def test_a_model_that_may_not_stream_is_asked_for_its_reply_whole():
+    def unverified(call):
+        refusal = openai_error("Your organization must be verified to stream this model.")
+        return refusal if call.body.get("stream") else completion("Rome")
+
+    with Hosted(unverified) as server:
+        assert ask(f"openai:m@{server.url}", on_text=print).text == "Rome"
 
 
 def test_any_python_text_can_be_sent():

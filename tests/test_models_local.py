@@ -21,7 +21,7 @@ from covegraph.errors import ModelError, ModelSetupError
 from covegraph.models import CachedModel, Prompt, Request, connect, local, slots
 from covegraph.models.weights import locate
 from tests.standin import StandIn
-from tests.test_models import LOOPBACK_ONLY, ask, ask_all, python
+from tests.test_models import LOOPBACK_ONLY, ask, ask_all, assert_streams, python
 from tests.waiting import until, wait_for
 
 pytestmark = pytest.mark.model
@@ -132,6 +132,15 @@ def test_prompts_that_do_not_fit_together_take_turns(fresh, monkeypatch):
     assert all(reply.prompt_tokens > 150 for reply in ask_all(model, requests))
     with pytest.raises(ModelError, match=r"too long.*300 tokens, and the context holds 256"):
         ask(model, " word" * 300)
+
+
+@pytest.mark.parametrize("chat", [False, True])
+def test_it_streams_and_so_does_its_server_by_another_name(fresh, chat):
+    request = Request(Prompt("Count from one to ten.", chat=chat), max_tokens=6)
+    model = fresh()
+    assert_streams(model, request)
+    url, key = asyncio.run(model.endpoint())
+    assert_streams(connect(f"openai:{url}", key=key), request)
 
 
 def test_a_cached_reply_starts_no_engine(fresh, tmp_path, workers):

@@ -15,7 +15,7 @@ from covegraph.models.loop import run_sync
 from covegraph.models.weights import locate
 from tests.hosted import Hosted, completion, listing
 from tests.servers import running
-from tests.test_models import ask, ask_all, numbered
+from tests.test_models import ask, ask_all, assert_streams, numbered
 from tests.test_models_local import REPO, capital
 
 CONTEXT = 256
@@ -111,6 +111,12 @@ def test_a_model_with_no_template_gets_raw_text(url, tmp_path):
 def test_a_model_that_was_never_pulled_stops_the_run(url, make):
     with pytest.raises(ModelSetupError, match="no such route or model"):
         ask(make(url, "absent"))
+
+
+@real
+@pytest.mark.parametrize("make", [by_name, chat_ollama])
+def test_it_streams(url, make):
+    assert_streams(make(url), Request(Prompt("Count from one to ten."), max_tokens=6))
 
 
 def mock(respond=None, version="0.24.0"):

@@ -50,3 +50,10 @@ def test_the_llamacpp_back_end_samples_only_when_asked(mode):
         for temperature in 0, 0.7:
             ask(f"tgi:{server.url}?mode={mode}", temperature=temperature, stop=("\n",))
     assert [call.sampled for call in server.log] == [False, True]
+
+
+def test_a_server_that_names_no_revision_is_not_cached(tmp_path):
+    with StandIn() as server:
+        server.info["model_sha"] = None
+        model = CachedModel(connect(f"tgi:{server.url}"), tmp_path / "replies")
+        assert [ask(model).cached, ask(model).cached] == [False, False]

@@ -43,7 +43,8 @@ def edited(text, seed):
 def test_whatever_is_edited_later_a_settled_opening_opens_the_whole(pieces, seed):
     whole, known = "".join(pieces), 0
     for heard in accumulate(pieces):
-        for known in settled_ends(heard, known):
+        for end in settled_ends(heard, known):
+            known = end
             spans = sentence_spans(heard[:known], headings=True)
             assert spans == sentence_spans(whole, headings=True)[: len(spans)]
             assert edited(whole, seed).startswith(

@@ -18,6 +18,7 @@ from covegraph.models import Prompt, Request, connect
 from covegraph.spec.locate import builtin_graphs
 from tests.scripted import DRAFTS, LIST_QUERY, PROSE_QUERY, SHORT_QUERY, Scripted
 from tests.standin import StandIn
+from tests.test_models import assert_streams
 
 STAND_INS = {
     "stand-in": {},
@@ -122,15 +123,22 @@ def test_logprobs_are_the_models_own_or_absent(tgi, chat):
     assert tokens == () if tgi.is_llamacpp else min(token.logprob for token in tokens) < 0
 
 
+@pytest.mark.parametrize("chat", [False, True])
+def test_a_streamed_reply_is_the_unstreamed_one(tgi, chat):
+    assert_streams(tgi.name, Request(Prompt(STORY, chat=chat), max_tokens=8))
+
+
 def test_a_reply_ends_at_its_stop(tgi):
     whole = ask(tgi.name).text
     stopped = ask(tgi.name, stop=(whole[3:6],))
     assert (stopped.text, stopped.finish) == (whole[: whole.index(whole[3:6])], "stop")
 
 
-def test_a_prompt_that_does_not_fit_is_an_error(tgi):
+@pytest.mark.parametrize("chat", [False, True])
+@pytest.mark.parametrize("hear", [None, print])
+def test_a_prompt_that_does_not_fit_is_an_error(tgi, chat, hear):
     with pytest.raises(ModelError, match="the prompt is too long"):
-        ask(tgi.name, " word" * (tgi.info["max_input_tokens"] + 1))
+        ask(tgi.name, " word" * (tgi.info["max_input_tokens"] + 1), chat, on_text=hear)
 
 
 def test_more_calls_than_the_server_takes_are_all_answered(tgi):

@@ -4,6 +4,7 @@ TEXT_CHARS = 500_000  # a query or a draft
 SENTENCE_CHARS = 2_000  # a longer one is checked in parts
 FILE_BYTES = 200_000_000  # a file that is read whole; `cove run` streams and has no limit
 UNPACKED_BYTES = 500_000_000  # a Word, PowerPoint or Excel file, once it is unzipped
+REQUEST_BYTES = 10_000_000  # the body of a request to `cove serve`
 CLAIMS = 20_000  # items in one map
 CALLS = 250_000  # per run; a map shares what is left equally among its branches
 LOOP_ROUNDS = 100

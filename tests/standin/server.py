@@ -86,7 +86,6 @@ class StandIn:
         if llamacpp:
             self.info |= {"max_best_of": 0, "max_stop_sequences": 0}
         self.pages = pages or {}  # more JSON to GET, by path
-        self.fingerprint = "3.3.7-native"
         self.redirect_to = "/"  # for a fault such as "307"
         self.in_flight = 0
         self._random = random.Random(seed)
@@ -301,7 +300,7 @@ class StandIn:
             native = wire.generation_events if streaming else wire.generation
             return partial(native, parameters=parameters)
         head = {"id": "", "created": 0, "model": self.info["model_id"]}
-        head["system_fingerprint"] = self.fingerprint
+        head["system_fingerprint"] = "3.3.7-native"
         return partial(wire.openai_events if streaming else wire.openai_reply, head=head)
 
     async def _stream(self, request, call, events, pause):

@@ -1,14 +1,17 @@
 """A covegraph model as a LangChain chat model, so that an agent can run with no key or server."""
 
+import asyncio
+from collections.abc import AsyncGenerator, Iterator
 from typing import Any
 
 from langchain_core.language_models import BaseChatModel
-from langchain_core.messages import AIMessage, BaseMessage, SystemMessage
+from langchain_core.messages import AIMessage, AIMessageChunk, BaseMessage, SystemMessage
 from langchain_core.outputs import ChatGeneration, ChatResult
+from langchain_core.outputs import ChatGenerationChunk as Chunk
 from pydantic import Field
 
-from covegraph.errors import InputError
-from covegraph.models import Model, Prompt, Request, connect
+from covegraph.errors import InputError, ModelError
+from covegraph.models import Model, Prompt, Reply, Request, connect
 from covegraph.models.loop import run_sync
 
 
@@ -33,16 +36,54 @@ class ChatCove(BaseChatModel):
 
     async def _agenerate(self, messages: list[BaseMessage], *_: Any, **__: Any) -> ChatResult:
         reply = await self.served.complete(Request(_prompt(messages), self.max_tokens))
-        message = AIMessage(
-            reply.text.strip(),
-            response_metadata={"model_name": self.served.name, "finish_reason": reply.finish},
-            usage_metadata={
+        message = AIMessage(reply.text.strip(), **self._details(reply))
+        return ChatResult(generations=[ChatGeneration(message=message)])
+
+    def _stream(self, messages: list[BaseMessage], *_: Any, **__: Any) -> Iterator[Chunk]:
+        async def following() -> Chunk | None:
+            return await anext(chunks, None)
+
+        chunks = self._astream(messages)
+        try:
+            while chunk := run_sync(following()):
+                yield chunk
+        finally:
+            run_sync(chunks.aclose())
+
+    async def _astream(
+        self, messages: list[BaseMessage], *_: Any, **__: Any
+    ) -> AsyncGenerator[Chunk, None]:
+        heard: asyncio.Queue[str | None] = asyncio.Queue()
+        loop = asyncio.get_running_loop()
+
+        def hear(text: str | None) -> None:
+            loop.call_soon_threadsafe(heard.put_nowait, text)
+
+        request = Request(_prompt(messages), self.max_tokens, on_text=hear)
+        call, sent = asyncio.create_task(self.served.complete(request)), ""
+        call.add_done_callback(lambda _: hear(None))
+        try:
+            while (text := await heard.get()) is not None:
+                if text.strip().startswith(sent) and (news := text.strip()[len(sent) :]):
+                    sent += news
+                    yield Chunk(message=AIMessageChunk(content=news))
+        finally:
+            call.cancel()
+        reply = call.result()
+        if not reply.text.strip().startswith(sent):
+            raise ModelError(f"{self.served.name}: the reply broke off, and began again otherwise.")
+        rest = reply.text.strip()[len(sent) :]
+        yield Chunk(message=AIMessageChunk(content=rest, **self._details(reply)))
+
+    def _details(self, reply: Reply) -> dict[str, Any]:
+        return {
+            "response_metadata": {"model_name": self.served.name, "finish_reason": reply.finish},
+            "usage_metadata": {
                 "input_tokens": reply.prompt_tokens,
                 "output_tokens": reply.completion_tokens,
                 "total_tokens": reply.prompt_tokens + reply.completion_tokens,
             },
-        )
-        return ChatResult(generations=[ChatGeneration(message=message)])
+        }
 
 
 def _prompt(messages: list[BaseMessage]) -> Prompt:

@@ -12,10 +12,12 @@ from covegraph.agents.arguments import is_phrase
 from covegraph.agents.outage import Required
 from covegraph.agents.tool_results import depend_on_reply
 from covegraph.errors import InputError, suggest
+from covegraph.models import Model
 from covegraph.results import Inputs, Source
 from covegraph.spec.compiler import Evidence, load
 from covegraph.spec.graph_file import read_graph
 from covegraph.spec.locate import find_graph
+from covegraph.spec.outline import origin
 from covegraph.spec.state import Compiled
 from covegraph.text.tasks import choose_task
 
@@ -51,6 +53,15 @@ class Graphs:
         if not options.get("evidence"):
             self._from_memory = self._load(model, gated, grounded, fallback=True)
 
+    @property
+    def models(self) -> list[Model]:
+        return list(origin(self._with_evidence).models.values())
+
+    def refuse_unread(self, given: Sequence[Source]) -> None:
+        checked = origin(self._with_evidence).checked
+        if given and not checked.retrieves:
+            raise InputError(f"Graph '{checked.graph.name}' would ignore the evidence. Send none.")
+
     def check(
         self,
         history: Sequence[BaseMessage],
@@ -59,6 +70,7 @@ class Graphs:
         given: Sequence[Source] = (),
     ) -> Check:
         """`given` is evidence for this turn only."""
+        self.refuse_unread(given)
         has_documents = bool(given) or not self._from_memory
         evidence = [*given, *sources.evidence(history, draft, self._system_prompt, has_documents)]
         inputs = Inputs(query=question, draft=draft, evidence=evidence + sources.hearsay(history))

@@ -1,5 +1,7 @@
 """Tells a verifier that is down from one that merely could not decide."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from covegraph.agents.chat import ChatCove
@@ -24,13 +26,24 @@ class Required(Model):
         self.name = self.model.name
 
     async def complete(self, request: Request) -> Reply:
-        try:
+        with _as_outage():
             return await self.model.complete(request)
-        except (ModelError, ModelSetupError) as error:
-            raise VerifierOutage(f"The reply could not be verified. {error}") from error
 
     def beside(self, other: Model) -> Model:
         return other if isinstance(other, Required) else Required(other)
 
     async def identity(self) -> str:
-        return await self.model.identity()
+        with _as_outage():
+            return await self.model.identity()
+
+    async def is_identified(self) -> bool:
+        with _as_outage():
+            return await self.model.is_identified()
+
+
+@contextmanager
+def _as_outage() -> Iterator[None]:
+    try:
+        yield
+    except (ModelError, ModelSetupError) as error:
+        raise VerifierOutage(f"The reply could not be verified. {error}") from error

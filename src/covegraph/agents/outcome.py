@@ -104,22 +104,26 @@ def _note(heading: str, lines: list[str]) -> str:
 
 def unchecked(reply: AIMessage, error: Exception, on_outage: OnOutage) -> AIMessage:
     draft = str(reply.text)
-    nothing = Result(
-        answer="",
-        draft=draft,
-        task="",
-        claims=[],
-        unchecked=[[0, len(draft)]],
-        flagged=False,
-        verified=False,
-        score=None,
-        status="incomplete",
-        usage=total([]),
-    )
+    nothing = nothing_checked(draft) | {"status": "incomplete"}
     action, text = (
         ("refused", REFUSAL) if on_outage == "refuse" else ("annotated", f"{draft}\n\n{UNCHECKED}")
     )
     return _sent(reply, text, report(nothing) | {"action": action, "error": str(error)})
+
+
+def nothing_checked(draft: str) -> Result:
+    return Result(
+        answer="",
+        draft=draft,
+        task="",
+        claims=[],
+        unchecked=[[0, len(draft)]] if draft else [],
+        flagged=False,
+        verified=False,
+        score=None,
+        status="complete",
+        usage=total([]),
+    )
 
 
 def report(result: Result) -> dict[str, Any]:

@@ -14,8 +14,8 @@ from covegraph.errors import InputError
 __all__ = ["FAILED", "INCOMPLETE", "INTERRUPTED", "REFUTED", "main"]
 
 COMMANDS = [
-    "ask", "check", "run", "eval", "calibrate", "new", "lint", "prompts", "schema", "draw", "view",
-    "runs", "list",
+    "ask", "check", "run", "serve", "mcp", "eval", "calibrate", "new", "lint", "prompts", "schema",
+    "draw", "view", "runs", "list",
 ]  # fmt: skip
 
 

@@ -25,6 +25,23 @@ def plain(text: str, style: str = "") -> Text:
     return Text(printable(text), style)
 
 
+class LiveAnswer:
+    def __init__(self, console: Console) -> None:
+        self._console, self._message = console, ""
+
+    def add(self, text: str, message: str) -> None:
+        """A new message replaces the one before it."""
+        if message != self._message:
+            self.close()
+            self._console.print("Answer", style="bold")
+            self._message = message
+        self._console.print(plain(text), end="", soft_wrap=True)
+
+    def close(self) -> None:
+        if self._message:
+            self._console.print("\n")
+
+
 def show_draft(console: Console, draft: str) -> None:
     _section(console, "Draft", plain(draft))
 
@@ -57,8 +74,12 @@ def show_checks(console: Console, result: Result) -> None:
 
 
 def show_answer(console: Console, result: Result, heading: str) -> None:
+    _section(console, heading, plain(result["answer"]))
+    show_unchecked(console, result)
+
+
+def show_unchecked(console: Console, result: Result) -> None:
     answer, draft = result["answer"], result["draft"]
-    _section(console, heading, plain(answer))
     spans = (_still_in(answer, draft[start:end]) for start, end in result["unchecked"])
     kept = [text for text in spans if text]
     if not result["claims"]:

@@ -10,7 +10,6 @@ from covegraph.files import user_path
 
 
 def load_plugin(name: str) -> None:
-    """A mistake inside the code keeps its traceback, which its author needs."""
     if name.endswith(".py"):
         _run_file(user_path(name))
     elif not all(part.isidentifier() for part in name.split(".")):

@@ -5,12 +5,13 @@ import io
 import json
 import sys
 from collections.abc import Callable
+from contextlib import closing
 from typing import Any
 
 import click
 from rich.console import Console
 
-from covegraph.cli.display import plain
+from covegraph.cli.display import LiveAnswer, plain
 from covegraph.errors import InputError
 from covegraph.results import Inputs, Result
 from covegraph.runs import store
@@ -29,7 +30,9 @@ def run_once(
     file: str | None = None,
     on_draft: Callable[[Console, str], None] | None = None,
     on_result: Callable[[Console, Result], None],
+    live: bool = False,
 ) -> Result:
+    """With `live`, the answer is printed as it is checked."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a pipe on Windows has no ✓
     out, log = Console(highlight=False), Console(stderr=True, highlight=False, soft_wrap=True)
@@ -44,11 +47,17 @@ def run_once(
             pending.pop()(out, trace.draft)
             spinner.start()
 
+    shown = LiveAnswer(out)
+
+    def show(chunk: Any) -> None:
+        spinner.stop()  # it would write over the line
+        shown.add(chunk.text, chunk.id)
+
     recorder = Recorder(graph, inputs, watch)
     recorder.trace.file = file
     try:
-        with spinner:
-            result = asyncio.run(recorder.run()).result
+        with spinner, closing(shown):
+            result = asyncio.run(recorder.run(show if live and not as_json else None)).result
         assert result
         if as_json:
             click.echo(json.dumps(result, indent=2))

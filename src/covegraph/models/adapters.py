@@ -3,7 +3,7 @@
 import os
 import sys
 from dataclasses import replace
-from typing import Any
+from typing import Any, cast
 from weakref import WeakValueDictionary
 
 from langchain_core.language_models import BaseLLM
@@ -11,11 +11,13 @@ from langchain_core.runnables import Runnable
 
 from covegraph.errors import InputError
 from covegraph.models.base import Model
+from covegraph.models.completion import Json, OnChoice
 from covegraph.models.langchain import LangChainModel
 from covegraph.models.langchain_ollama import LangChainOllama
 from covegraph.models.names import Settings, open_model, parse_name
 from covegraph.models.served import ServedModel
 
+_ROUTER = "https://router.huggingface.co/v1"
 # An adapter keeps its model alive, so the id stays valid for as long as the entry does.
 _adapted: WeakValueDictionary[tuple[int, Settings], Model] = WeakValueDictionary()
 
@@ -62,12 +64,17 @@ class HostedModel(LangChainModel):
         ours = AsyncInferenceClient(
             theirs.model, provider=theirs.provider, token=theirs.token, headers=theirs.headers
         )
+        self._token = theirs.token
         self._secrets.append(theirs.token or "")
         self._on_callers_loop = False
         endpoint = endpoint.model_copy(update={"async_client": ours, "streaming": False})
         changes = {"llm": endpoint, "streaming": False, "stop": None}
         self._runnable = model.model_copy(update=changes) if self.chat else endpoint
         self._endpoint = endpoint.model_copy(update={"callbacks": None})
+
+    async def relay(self, body: Json, hear: OnChoice | None = None) -> Json:
+        router = replace(self.settings, kind="openai", url=_ROUTER, key=self._token, mode=None)
+        return await cast(ServedModel, open_model(router)).relay(body, hear)
 
     async def is_identified(self) -> bool:
         return True

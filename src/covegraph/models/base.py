@@ -1,6 +1,7 @@
 """The one interface between graphs and models."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -43,6 +44,9 @@ class Request:
     temperature: float = 0.0  # 0 is greedy
     sample: int = 0  # tells repeated samples of one prompt apart, and seeds them
     logprobs: bool = False
+    # A model that can stream calls this, from any thread, with all the reply so far. The reply
+    # starts again if the call has to. Others ignore it, and so does a request for logprobs.
+    on_text: Callable[[str], None] | None = None
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ import logging
 import os
 import sqlite3
 import threading
-from dataclasses import asdict, astuple
+from dataclasses import asdict, astuple, replace
 from pathlib import Path
 from typing import Any
 
@@ -30,7 +30,8 @@ def default_cache_path() -> Path:
 
 
 def _key(identity: str, request: Request) -> str:
-    return hashlib.sha256(json.dumps([identity, astuple(request)]).encode()).hexdigest()
+    *settings, _ = astuple(replace(request, on_text=None))  # who listens changes no reply
+    return hashlib.sha256(json.dumps([identity, settings]).encode()).hexdigest()
 
 
 class CachedModel(Model):

@@ -3,15 +3,27 @@
 from collections.abc import Callable, Mapping
 from typing import Any
 
+from covegraph.models.base import Reply, Request
 from covegraph.models.failures import Fault, from_body, reading_reply
 from covegraph.models.http import fetch_events, fetch_json
-from covegraph.models.replies import mark_thought
+from covegraph.models.replies import mark_thought, read_choice
 
 Json = dict[str, Any]
 OnChoice = Callable[[int, str], None]  # a choice's index, and all its text so far
 
 STREAMED = {"stream": True, "stream_options": {"include_usage": True}}
 _SAID_ONCE = ("role", "id", "type", "name", "format", "finish_reason")
+
+
+async def post_prompt(
+    url: str, headers: Mapping[str, str], model: str, request: Request, options: Json
+) -> Reply:
+    prompt, on_text = request.prompt, request.on_text
+    given = {"messages": prompt.messages()} if prompt.chat else {"prompt": prompt.text()}
+    hear: OnChoice | None = (lambda _, text: on_text(text)) if on_text else None
+    answer = await fetch_completion(url, headers, {"model": model, **given, **options}, hear)
+    with reading_reply():
+        return read_choice(answer, prompt.chat)
 
 
 async def fetch_completion(
@@ -38,7 +50,9 @@ async def fetch_completion(
     is_done = await fetch_events(url, headers, body, add, quiet_seconds)
     if not choices or not (is_done or all("finish_reason" in each for each in choices.values())):
         raise Fault("the stream ended before the reply did")
-    return completion | {"choices": [{"finish_reason": "stop"} | choices[n] for n in sorted(choices)]}
+    return completion | {
+        "choices": [{"finish_reason": "stop"} | choices[n] for n in sorted(choices)]
+    }
 
 
 def _checked(answer: Any) -> Json:

@@ -101,8 +101,11 @@ _REFUSALS: dict[str | None, type[ModelError]] = {
 
 def from_body(error: Any) -> CoveError:
     """An error that came inside a reply, since its status had already been sent as 200."""
+    said = error_text(error)
+    # TGI's streams call every failure a 422, or give no status at all.
     code = error.get("code") if isinstance(error, dict) else None
-    return from_status(code if isinstance(code, int) else 500, error_text(error))
+    told = 422 if said.startswith("Input validation") else 429 if "overloaded" in said else 500
+    return from_status(code if isinstance(code, int) else told, said)
 
 
 def error_text(body: Any) -> str:

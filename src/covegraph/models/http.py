@@ -4,7 +4,8 @@ import asyncio
 import atexit
 import json
 import os
-from collections.abc import Mapping
+from collections.abc import AsyncIterator, Callable, Mapping
+from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
@@ -31,6 +32,38 @@ async def fetch(
     url: str, headers: Mapping[str, str], body: object = None
 ) -> tuple[bytes, Mapping[str, str]]:
     """GET, or POST if there is a body. Returns the reply's body and headers."""
+    async with _response(url, headers, body) as response:
+        return await response.read(), response.headers
+
+
+async def fetch_events(
+    url: str,
+    headers: Mapping[str, str],
+    body: object,
+    hear: Callable[[Any], None],
+    quiet_seconds: float | None = None,
+) -> bool:
+    """Passes on each of a stream's events, or lines of JSON. Returns whether it said `[DONE]`."""
+    async with _response(url, headers, body, quiet_seconds) as response:
+        with reading_reply():
+            if response.content_type == "application/json":  # it does not stream
+                hear(json.loads(await response.read()))
+                return True
+            is_done, rest = False, b""
+            async for data in response.content.iter_any():
+                *lines, rest = (rest + data).split(b"\n")
+                for line in lines:
+                    event = line.removeprefix(b"data:").strip()
+                    is_done = is_done or event == b"[DONE]"
+                    if event.startswith(b"{"):
+                        hear(json.loads(event))
+            return is_done
+
+
+@asynccontextmanager
+async def _response(
+    url: str, headers: Mapping[str, str], body: object, quiet_seconds: float | None = None
+) -> AsyncIterator[aiohttp.ClientResponse]:
     try:
         async with per_process(aiohttp.ClientSession, _session).request(
             "GET" if body is None else "POST",
@@ -39,18 +72,18 @@ async def fetch(
             headers=headers,
             proxy=_proxy(url),
             allow_redirects=False,  # a key goes only to the address that it was given for
+            timeout=aiohttp.ClientTimeout(sock_connect=CONNECT_SECONDS, sock_read=quiet_seconds),
         ) as response:
-            data = await response.read()
+            if response.status >= 300:
+                if response.status in (502, 503, 504):  # a proxy has lost its own connection
+                    _link(url).count += 1
+                text = error_text((await response.read()).decode(errors="replace"))
+                raise from_status(response.status, text, response.headers)
+            yield response
     except (aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError) as error:
         raise Unreachable(_reason(error)) from None
     except (aiohttp.ClientError, ConnectionError) as error:
         raise Fault(f"the connection broke: {type(error).__name__}") from None
-    if response.status >= 300:
-        if response.status in (502, 503, 504):  # a proxy has lost its own connection
-            _link(url).count += 1
-        text = error_text(data.decode(errors="replace"))
-        raise from_status(response.status, text, response.headers)
-    return data, response.headers
 
 
 def connections(url: str) -> tuple[int, bool]:
@@ -93,7 +126,6 @@ class _Connector(aiohttp.TCPConnector):
 def _session() -> aiohttp.ClientSession:
     session = aiohttp.ClientSession(
         connector=_Connector(),
-        timeout=aiohttp.ClientTimeout(total=None, sock_connect=CONNECT_SECONDS),
         cookie_jar=aiohttp.DummyCookieJar(),
         json_serialize=_json,
     )

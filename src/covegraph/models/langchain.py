@@ -2,12 +2,14 @@
 
 import asyncio
 import os
+from collections.abc import AsyncIterator, Callable
 from dataclasses import dataclass, replace
 from math import inf
 from typing import Any
 
-from langchain_core.language_models import BaseLLM
-from langchain_core.messages import AIMessage
+from langchain_core.language_models import BaseChatModel, BaseLLM
+from langchain_core.messages import AIMessage, AIMessageChunk
+from langchain_core.messages.ai import add_ai_message_chunks
 from langchain_core.runnables import RunnableBinding
 from pydantic import SecretStr
 
@@ -120,11 +122,24 @@ class LangChainModel(ServedModel):
             if isinstance(model, BaseLLM):
                 result = await model.agenerate([prompt.text()], options.get("stop"), **keywords)
                 return _read_generation(result)
+            if request.on_text and isinstance(model, BaseChatModel):
+                pieces = model.astream(prompt.messages(), **keywords)
+                return _read_message(await _joined(pieces, request.on_text))
             return _read_message(await model.ainvoke(prompt.messages(), **keywords))
         except CoveError:
             raise
         except Exception as error:
             raise failure(error) from None
+
+
+async def _joined(pieces: AsyncIterator[AIMessageChunk], hear: Callable[[str], None]) -> AIMessage:
+    heard, text = [], ""
+    async for piece in pieces:
+        heard.append(piece)
+        text += piece.text
+        hear(text)
+    first, *others = heard  # a model that cannot stream gives one whole message
+    return add_ai_message_chunks(first, *others) if others else first
 
 
 def _thinking_budget(fields: dict[str, Any]) -> int:

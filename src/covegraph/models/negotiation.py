@@ -51,6 +51,8 @@ class Negotiation:
         }
         if "logprobs" not in sent:
             sent.pop("top_logprobs", None)
+        if "stream" not in sent:
+            sent.pop("stream_options", None)
         if "max_tokens" in sent:
             sent[self._limit_name] = max(sent.pop("max_tokens"), self._lowest_limit)
         return sent

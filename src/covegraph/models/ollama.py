@@ -5,8 +5,8 @@ import re
 from collections.abc import Awaitable, Callable
 from typing import Any
 
-from covegraph.models.base import Prompt, Reply
-from covegraph.models.failures import NoChatTemplate, NotFound, reading_reply
+from covegraph.models.base import Reply, Request
+from covegraph.models.failures import Fault, NoChatTemplate, NotFound, from_body, reading_reply
 from covegraph.models.replies import TOP_TOKENS, mark_thought, read_logprobs
 
 KEEP_WHOLE = {"truncate": False, "shift": False}  # refuse what does not fit, and drop nothing
@@ -15,10 +15,18 @@ _KEEPS_WHOLE_SINCE = [0, 13]
 
 
 class Ollama:
-    """One model on one server. `ask(route, body)` GETs a route, or POSTs if there is a body."""
+    """One model on one server. `ask(route, body)` GETs a route, or POSTs if there is a body.
 
-    def __init__(self, ask: Callable[[str, object], Awaitable[Any]], model: str) -> None:
-        self._ask, self._model = ask, model
+    `listen(route, body, hear)` POSTs, and passes on each piece of the reply.
+    """
+
+    def __init__(
+        self,
+        ask: Callable[[str, object], Awaitable[Any]],
+        model: str,
+        listen: Callable[[str, object, Callable[[Any], None]], Awaitable[None]] | None = None,
+    ) -> None:
+        self._ask, self._model, self._listen = ask, model, listen
         self._digest = ""
         self._has_template = True
 
@@ -43,8 +51,9 @@ class Ollama:
         if [int(part) for part in re.findall(r"\d+", version)] < _KEEPS_WHOLE_SINCE:
             warn_of_truncation(f"Ollama {version}", "Update it")
 
-    async def send(self, prompt: Prompt, options: dict[str, Any]) -> Reply:
+    async def send(self, request: Request, options: dict[str, Any]) -> Reply:
         """`options` have OpenAI's names."""
+        prompt = request.prompt
         if prompt.chat and not self._has_template:
             raise NoChatTemplate("it has no chat template")
         raw = {"prompt": prompt.text(), "raw": True}
@@ -57,12 +66,29 @@ class Ollama:
             "stream": False,
             "options": {"num_predict": options["max_tokens"], "top_p": 1, **decoding},
         }
-        answer = await self._ask("/api/chat" if prompt.chat else "/api/generate", body)
+        route, text, has_thought = "/api/chat" if prompt.chat else "/api/generate", "", False
+        answer: dict[str, Any] = {}
+
+        def add(piece: dict[str, Any]) -> None:
+            nonlocal text, has_thought
+            if error := piece.get("error"):
+                raise from_body(error)
+            message = piece["message"] if prompt.chat else piece
+            text += message["content" if prompt.chat else "response"]
+            has_thought = has_thought or bool(message.get("thinking"))
+            answer.update(piece)
+            if request.on_text:
+                request.on_text(mark_thought(text, has_thought))
+
         with reading_reply():
-            message = answer["message"] if prompt.chat else answer
-            text = message["content" if prompt.chat else "response"]
+            if request.on_text and self._listen:
+                await self._listen(route, body | {"stream": True}, add)
+            else:
+                add(await self._ask(route, body))
+            if answer.get("done") is False or not answer:
+                raise Fault("the stream ended before the reply did")
             return Reply(
-                text=mark_thought(text, bool(message.get("thinking"))),
+                text=mark_thought(text, has_thought),
                 finish="stop" if answer.get("done_reason") == "stop" else "length",
                 prompt_tokens=answer.get("prompt_eval_count", 0),
                 completion_tokens=answer.get("eval_count", 0),

@@ -1,13 +1,15 @@
 """`openai:`, for vLLM, SGLang, llama.cpp, Ollama and hosted APIs."""
 
 import re
+from collections.abc import Callable
 from contextlib import suppress
 from math import inf
 from typing import Any
 from urllib.parse import urlsplit
 
 from covegraph.errors import ModelSetupError
-from covegraph.models.base import Prompt, Reply, Request
+from covegraph.models.base import Reply, Request
+from covegraph.models.completion import STREAMED, Json, OnChoice, fetch_completion, post_prompt
 from covegraph.models.failures import (
     BadKey,
     Malformed,
@@ -16,7 +18,7 @@ from covegraph.models.failures import (
     Refused,
     reading_reply,
 )
-from covegraph.models.http import fetch_json
+from covegraph.models.http import fetch_events, fetch_json
 from covegraph.models.names import Settings
 from covegraph.models.ollama import FOR_MORE_ROOM, Ollama, warn_of_truncation
 from covegraph.models.providers import (
@@ -28,7 +30,7 @@ from covegraph.models.providers import (
     hosted_at,
     owned_by,
 )
-from covegraph.models.replies import openai_options, read_choice
+from covegraph.models.replies import openai_options
 from covegraph.models.served import MEETING_SECONDS, ServedModel
 
 _NOT_OFFERED = (NotFound, Refused, BadKey)  # some keys and proxies allow only generating
@@ -60,13 +62,13 @@ class OpenAIModel(ServedModel):
         if not await self._meet_ollama(model, cards):
             self._invents_template = provider is LLAMA_CPP and await self._has_made_up_template()
             self._meet_other(model, cards, provider)
-        self._model = model
+        self._model = self.public_name = model
 
     async def _meet_ollama(self, model: str, cards: dict[str, Any]) -> bool:
         """If the server is Ollama, calls go to its own API from here on."""
         if not cards or not all(":" in name for name in cards):  # its names all have a tag
             return False
-        ollama = self._ollama if self._ollama and model == self._model else Ollama(self._ask, model)
+        ollama = self._ollama if self._ollama and model == self._model else self._new_ollama(model)
         try:
             digest = await ollama.digest()
         except (*_NOT_OFFERED, Malformed):
@@ -76,6 +78,12 @@ class OpenAIModel(ServedModel):
         self.chat, self.concurrency, self.for_more_room = True, OLLAMA.concurrency, FOR_MORE_ROOM
         self.trusted_seconds = 0.0  # a pull breaks no connection
         return True
+
+    def _new_ollama(self, model: str) -> Ollama:
+        async def listen(route: str, body: object, hear: Callable[[Any], None]) -> None:
+            await fetch_events(self._server + route, self.settings.headers(), body, hear)
+
+        return Ollama(self._ask, model, listen)
 
     def _meet_other(self, model: str, cards: dict[str, Any], provider: Provider) -> None:
         is_hosted = bool(hosted_at(self._base))
@@ -114,16 +122,16 @@ class OpenAIModel(ServedModel):
         if prompt.chat and self._invents_template and self.settings.mode != "chat":
             raise NoChatTemplate("it has no chat template")
         post = self._ollama.send if self._ollama else self._post
-        return await self._negotiate(openai_options(request), lambda sent: post(prompt, sent))
+        options = openai_options(request) | (STREAMED if request.on_text else {})
+        return await self._negotiate(options, lambda sent: post(request, sent))
 
-    async def _post(self, prompt: Prompt, options: dict[str, Any]) -> Reply:
-        route = "chat/completions" if prompt.chat else "completions"
-        given = {"messages": prompt.messages()} if prompt.chat else {"prompt": prompt.text()}
-        body = {"model": self._model, **given, **options}
-        url = f"{self._base}/{route}{self._query}"
-        answer = await fetch_json(url, self.settings.headers(), body)
-        with reading_reply():
-            return read_choice(answer, prompt.chat)
+    async def _post(self, request: Request, options: dict[str, Any]) -> Reply:
+        url = f"{self._base}/{'chat/' * request.prompt.chat}completions{self._query}"
+        return await post_prompt(url, self.settings.headers(), self._model, request, options)
+
+    async def _pass_on(self, body: Json, hear: OnChoice | None) -> Json:
+        url, named = f"{self._base}/chat/completions{self._query}", body | {"model": self._model}
+        return await fetch_completion(url, self.settings.headers(), named, hear, self.timeout)
 
 
 def _base_address(settings: Settings) -> str:

@@ -91,6 +91,8 @@ class _Watch:
         self.ids.append(int(ids[0, -1]))
         before, self._text = self._text, self._tokenizer.decode(self.ids, skip_special_tokens=True)
         self._text = self._text.rstrip("\ufffd")  # part of a letter; the next token completes it
+        if self._request.on_text:
+            self._request.on_text(self._text)
         if self._request.logprobs:
             values, top = self._logprobs.topk(TOP_TOKENS)
             texts = [self._tokenizer.decode([other]) for other in top.tolist()]

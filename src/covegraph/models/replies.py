@@ -95,6 +95,24 @@ def trim(reply: Reply, stops: Sequence[str]) -> Reply:
     return replace(reply, text=text, tokens=_tokens_of(text, reply.tokens))
 
 
+def certain_part(text: str, stops: Sequence[str]) -> str:
+    """Of a reply that is still being written, what `trim` is sure to keep."""
+    if THINK.startswith(text.lstrip()):
+        return ""
+    kept = trim(Reply(text), stops).text
+    begun = (stop[:size] for stop in stops for size in range(1, len(stop)))
+    return min((kept.removesuffix(start) for start in begun), key=len, default=kept)
+
+
+def thought_apart(message: dict[str, Any]) -> dict[str, Any]:
+    """A chat message whose inline reasoning is where most servers put it."""
+    text = message.get("content")
+    if not (isinstance(text, str) and (start := _answer_start(text))):
+        return message
+    thought = text[:start].replace(THINK, "").replace(END_THINK, "").strip()
+    return message | {"content": text[start:], "reasoning_content": thought}
+
+
 def _answer_start(text: str) -> int:
     if not shows_thought(text):
         return 0

@@ -4,22 +4,31 @@ import logging
 import time
 from abc import abstractmethod
 from collections.abc import Awaitable, Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractAsyncContextManager, contextmanager, suppress
 from dataclasses import replace
 from math import inf
 from typing import Any, Self
 
 from covegraph.errors import ModelError, ModelSetupError
 from covegraph.models.base import Model, Reply, Request
-from covegraph.models.failures import NeedsRoom, NoChatTemplate, NotFound, Refused, TooLong
+from covegraph.models.completion import Json, OnChoice
+from covegraph.models.failures import (
+    NeedsRoom,
+    NoChatTemplate,
+    NotFound,
+    Refused,
+    TooLong,
+    reading_reply,
+)
 from covegraph.models.gate import Gate
 from covegraph.models.http import connections
 from covegraph.models.loop import per_process, run_async
 from covegraph.models.names import Settings, open_model
 from covegraph.models.negotiation import Negotiation
-from covegraph.models.replies import shows_thought, trim
+from covegraph.models.replies import certain_part, shows_thought, thought_apart, trim
 
 MEETING_SECONDS = 10.0  # for a server to describe itself
+RELAY_SECONDS = 1800.0
 MAX_CHANGES = 3  # of the model, during one call
 FEWEST_TOKENS = 16  # a prompt that leaves less room than this is too long
 
@@ -37,6 +46,7 @@ class ServedModel(Model):
     def __init__(self, settings: Settings, name: str, server: str) -> None:
         self.settings = settings
         self.name = self._weights = name
+        self.public_name = settings.model or "default"  # for an app's users, so with no address
         self.timeout = settings.timeout or self.timeout
         self._server = server
         self._secrets = settings.secrets()
@@ -67,9 +77,19 @@ class ServedModel(Model):
             await self.identity()
         return self._weights != self.name
 
+    async def relay(self, body: Json, hear: OnChoice | None = None) -> Json:
+        """The completion for an app's own chat request, in OpenAI's form. It may be streamed."""
+        listen = hear and (lambda index, text: hear(index, certain_part(text, ())))
+        with self._named_errors():
+            return await run_async(self._relay(body, listen))
+
     @abstractmethod
     async def _send(self, request: Request) -> Reply:
         """Make one attempt, as chat if `request.prompt.chat`. The reply may be untrimmed."""
+
+    async def _pass_on(self, body: Json, hear: OnChoice | None) -> Json:
+        """Make one attempt at `relay`."""
+        raise ModelSetupError("it takes no requests in OpenAI's form. Name a server, or local:.")
 
     async def _meet(self) -> None:
         """Learn `_weights`, and the defaults for `chat` and `concurrency`, from the server.
@@ -135,8 +155,27 @@ class ServedModel(Model):
                     return replace(reply, identity=asked)
         raise ModelSetupError("the model at this address keeps changing. Name one server's own.")
 
-    async def _as_chat_or_raw(self, request: Request) -> Reply:
+    async def _relay(self, body: Json, hear: OnChoice | None) -> Json:
+        async def attempt() -> Json:
+            completion = await self._pass_on(body, hear)
+            with reading_reply():
+                first, *others = (
+                    {"index": at} | choice | {"message": thought_apart(choice["message"])}
+                    for at, choice in enumerate(completion["choices"])
+                )
+            return completion | {"choices": [first, *others], "model": self.public_name}
+
+        await self._ready()
+        # An app may ask for a long reply. A stream's only deadline is for its next piece.
+        deadline = None if body.get("stream") else self.settings.timeout or RELAY_SECONDS
+        async with self._turn():
+            return await self._gate.retry(attempt, deadline)
+
+    def _turn(self) -> AbstractAsyncContextManager[None]:
         self._gate.limit = self.settings.concurrency or self._gate.limit or self.concurrency
+        return self._gate.turn()
+
+    async def _as_chat_or_raw(self, request: Request) -> Reply:
         if self._has_template and (self.chat or request.prompt.chat):
             try:
                 chat = replace(request.prompt, chat=True)
@@ -154,6 +193,7 @@ class ServedModel(Model):
 
     async def _answer(self, request: Request) -> Reply:
         await self._warm(request)
+        request = replace(request, on_text=self._trimming(request))
         if not self._thinks:
             with suppress(NeedsRoom):
                 reply = await self._fitted(request)
@@ -177,6 +217,16 @@ class ServedModel(Model):
             "Raise the step's max_tokens, or turn reasoning off on the server."
         )
 
+    def _trimming(self, request: Request) -> Callable[[str], None] | None:
+        if request.logprobs or (hear := request.on_text) is None:
+            return None
+
+        def hear_answer(text: str) -> None:
+            if shows_thought(text) or not self._thinks:  # or the template opened the reasoning
+                hear(certain_part(text, request.stop))
+
+        return hear_answer
+
     async def _fitted(self, request: Request) -> Reply:
         """Call the server, asking for a shorter reply if that is what it takes to fit."""
         while True:
@@ -196,7 +246,7 @@ class ServedModel(Model):
             reply = await self._send(request)
             return reply if reply.seconds else replace(reply, seconds=time.perf_counter() - started)
 
-        async with self._gate.turn():
+        async with self._turn():
             return await self._gate.retry(attempt, self.timeout)
 
     async def _negotiate(
@@ -210,7 +260,8 @@ class ServedModel(Model):
         try:
             yield
         except (ModelError, ModelSetupError) as error:
-            kind = ModelError if isinstance(error, ModelError) else ModelSetupError
+            kinds = TooLong, Refused, ModelError, ModelSetupError
+            kind = next(kind for kind in kinds if isinstance(error, kind))
             message = str(error)
             for secret in self._secrets:
                 if len(secret) > 3:  # hiding a placeholder such as "x" would garble the message

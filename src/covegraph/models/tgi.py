@@ -3,18 +3,21 @@
 import asyncio
 import json
 import re
+from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from dataclasses import replace
+from functools import partial
 from typing import Any, Self
 
 from huggingface_hub import AsyncInferenceClient, constants
 
 from covegraph.errors import ModelError, ModelSetupError
 from covegraph.models.base import Prompt, Reply, Request
-from covegraph.models.failures import NotFound, reading_reply
-from covegraph.models.http import fetch, fetch_json
+from covegraph.models.completion import STREAMED, Json, OnChoice, fetch_completion, post_prompt
+from covegraph.models.failures import Fault, NotFound, from_body, reading_reply
+from covegraph.models.http import connections, fetch, fetch_events, fetch_json
 from covegraph.models.names import Settings
-from covegraph.models.replies import TOP_TOKENS, openai_options, read_choice, token
+from covegraph.models.replies import TOP_TOKENS, openai_options, token
 from covegraph.models.served import MEETING_SECONDS, ServedModel
 
 # A warm-up takes about as long as 1,000 characters of prompt. It has to save well over that.
@@ -44,11 +47,15 @@ class TgiModel(ServedModel):
                 self._always_samples = info.get("max_best_of") == 0
                 named, revision = info.get("model_id"), info.get("model_sha")
                 self._adapter = "" if self.settings.model in ("tgi", named) else self.settings.model
-                self._weights = f"{self._server} {named} {revision} {self._adapter}".rstrip()
+                self.public_name = self._adapter or str(named)
+                # With no revision, the name is a folder's or a tokenizer's, and says too little.
+                weights = f"{self._server} {named} {revision} {self._adapter}".rstrip()
+                self._weights = weights if revision else self.name
 
         with suppress(NotFound):  # a proxy may pass on only the routes that generate
             await self._gate.retry(read_info, min(self.timeout, MEETING_SECONDS))
-        if self._adapter:
+        # Only a restart changes a server's adapters, and a restart breaks its connections.
+        if self._adapter and self._met_over != connections(self._server):
             await self._gate.retry(self._refuse_unknown_adapter, self.timeout)
 
     async def _refuse_unknown_adapter(self) -> None:
@@ -84,22 +91,24 @@ class TgiModel(ServedModel):
             self._cold[key] = 0
         return reply
 
-    def _greedy(self, request: Request) -> dict[str, float]:
-        is_needed = self._always_samples and not request.temperature
+    def _greedy(self, temperature: float) -> dict[str, float]:
+        is_needed = self._always_samples and not temperature
         return {"top_p": ONLY_THE_LIKELIEST} if is_needed else {}
 
     async def _chat(self, request: Request, adapter: str) -> Reply:
-        async def post(options: dict[str, Any]) -> Reply:
-            with _Call(f"{self._server}/v1", self.settings) as call, reading_reply():
-                messages = request.prompt.messages()
-                answer = await call.chat_completion(messages, model=adapter or "tgi", **options)
-                return read_choice(answer, True)
+        url, headers = f"{self._server}/v1/chat/completions", self.settings.headers()
+        options = openai_options(request) | self._greedy(request.temperature)
+        post = partial(post_prompt, url, headers, adapter or "tgi", request)
+        return await self._negotiate(options | (STREAMED if request.on_text else {}), post)
 
-        return await self._negotiate(openai_options(request) | self._greedy(request), post)
+    async def _pass_on(self, body: Json, hear: OnChoice | None) -> Json:
+        url, headers = f"{self._server}/v1/chat/completions", self.settings.headers()
+        ours = body | {"model": self._adapter or "tgi"}
+        return await fetch_completion(url, headers, ours, hear, self.timeout)
 
     async def _generate(self, request: Request, adapter: str) -> Reply:
         async def post(options: dict[str, Any]) -> Reply:
-            with _Call(f"{self._server}/generate", self.settings) as call, reading_reply():
+            with _Call(f"{self._server}/generate", self.settings, request) as call, reading_reply():
                 await call.text_generation(
                     request.prompt.text(),
                     details=True,
@@ -116,7 +125,7 @@ class TgiModel(ServedModel):
             "do_sample": bool(request.temperature),
             "stop": list(request.stop) or None,
             "top_n_tokens": TOP_TOKENS if request.logprobs else None,
-            **(sampling if request.temperature else self._greedy(request)),
+            **(sampling if request.temperature else self._greedy(0)),
         }
         return await self._negotiate(options, post)
 
@@ -128,9 +137,9 @@ class _Call(AsyncInferenceClient):
     carry the user's HF_TOKEN to any address.
     """
 
-    def __init__(self, url: str, settings: Settings) -> None:
+    def __init__(self, url: str, settings: Settings, request: Request) -> None:
         super().__init__(url, provider="hf-inference", token="unused")
-        self._settings = settings
+        self._settings, self._hear = settings, request.on_text
         self._building = ExitStack()
         self.prompt_tokens = 0
         self.generation: Any = None
@@ -149,13 +158,33 @@ class _Call(AsyncInferenceClient):
     async def _inner_post(self, request_parameters: Any, *, stream: bool = False) -> Any:
         self._building.close()
         url, body = request_parameters.url, request_parameters.json
-        data, headers = await fetch(url, self._settings.headers(), body)
-        self.prompt_tokens = int(headers.get("x-prompt-tokens", 0))
-        if not url.endswith("/generate"):
-            return data
+        if self._hear:
+            with suppress(NotFound):  # a proxy may not pass that route on
+                await self._stream(f"{url}_stream", body, self._hear)
+        if self.generation is None:
+            data, headers = await fetch(url, self._settings.headers(), body)
+            self.prompt_tokens = int(headers.get("x-prompt-tokens", 0))
+            self.generation = json.loads(data)
         # The client would make an object of every token, which is a fifth of a call's CPU.
-        self.generation = json.loads(data)
         return b'{"generated_text": ""}'
+
+    async def _stream(self, url: str, body: Json, hear: Callable[[str], None]) -> None:
+        text = ""
+
+        def add(event: Json) -> None:
+            nonlocal text
+            if error := event.get("error"):
+                raise from_body(error)
+            if event["generated_text"] is not None:
+                self.prompt_tokens = event["details"].get("input_length", 0)
+                self.generation = event | {"details": {"tokens": []} | event["details"]}
+            elif not event["token"]["special"]:
+                text += event["token"]["text"]
+                hear(text)
+
+        await fetch_events(url, self._settings.headers(), body, add)
+        if self.generation is None:
+            raise Fault("the stream ended before the reply did")
 
 
 def _prefix_key(request: Request) -> int:

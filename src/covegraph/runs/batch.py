@@ -17,7 +17,12 @@ from covegraph.models.loop import background_loop, run_sync
 from covegraph.runs.batch_columns import notes, refuse_doubt
 from covegraph.runs.batch_file import ResultFile
 from covegraph.runs.batch_rows import Answered, Job, Questions, answer
-from covegraph.runs.batch_setup import describe, models_by_weights, rows_at_once
+from covegraph.runs.batch_setup import (
+    describe,
+    models_by_weights,
+    refuse_another_model,
+    rows_at_once,
+)
 from covegraph.runs.columns import Columns
 from covegraph.spec.compiler import load
 from covegraph.spec.outline import origin
@@ -81,6 +86,8 @@ def run_batch(
             answers = _answer_here(graph, jobs, width)
         with closing(answers):
             for job, outcome in answers:
+                if outcome["status"] != "failed":
+                    run_sync(refuse_another_model(graph, setup))
                 results.add(job, outcome)
                 tally[outcome["status"]] += 1
                 progress(tally.total(), len(questions))

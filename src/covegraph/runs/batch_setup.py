@@ -4,9 +4,11 @@ import asyncio
 import hashlib
 import json
 from collections.abc import Awaitable, Callable, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from covegraph.errors import ModelError, ModelSetupError
 from covegraph.evidence import read_evidence
 from covegraph.files import read_text, user_path
 from covegraph.models import Model
@@ -37,6 +39,16 @@ async def describe(graph: Compiled, options: Mapping[str, Any]) -> dict[str, str
         "evidence": ("", _texts(options.get("evidence"), options["without"])),
     }
     return {part: _stamp(name, content) for part, (name, content) in parts.items()}
+
+
+async def refuse_another_model(graph: Compiled, setup: Mapping[str, str]) -> None:
+    """A server may have restarted with one, whose results must not pass for the first one's."""
+    with suppress(ModelError):  # it is down, so it answers nothing
+        if _stamp(*await _models(graph, _identity)) != setup["model"]:
+            raise ModelSetupError(
+                "The server now runs another model. The finished rows are kept. To go on, "
+                "bring the first model back, or give a new --out."
+            )
 
 
 async def models_by_weights(graph: Compiled) -> str:

@@ -18,7 +18,7 @@ from covegraph.spec.both_ways import BothWays
 from covegraph.spec.checking import check
 from covegraph.spec.ends import first_frame, result
 from covegraph.spec.level import STEPS, Level
-from covegraph.spec.outline import Loaded, remember
+from covegraph.spec.outline import Loaded, origin, remember
 from covegraph.spec.piped import pipeable
 from covegraph.spec.state import Builder, Compiled, LevelState, RunInputs, RunOutputs
 from covegraph.spec.step import Resources
@@ -82,6 +82,12 @@ def load(
     compiled = _compile(loaded, checkpointer)
     remember(compiled.builder, loaded)
     return pipeable(compiled).with_config(STEPS)
+
+
+def can_stream(graph: Compiled, inputs: Mapping[str, Any]) -> bool:
+    loaded = origin(graph)
+    frame = first_frame(inputs, loaded.checked.graph, loaded.checked.packs)
+    return frame["task"] in loaded.level.streams
 
 
 async def preview(

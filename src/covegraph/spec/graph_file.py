@@ -1,7 +1,7 @@
 """Reads a graph's YAML file, with everything that it extends, into nodes."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from difflib import get_close_matches
 from pathlib import Path
@@ -101,7 +101,18 @@ def _with_ancestors(path: Path, problems: list[Problem], children: list[Path]) -
             raise InputError("the graph extends itself. Name another graph.")
     except InputError as error:
         raise SpecError([*problems, table.at("extends").problem(str(error))]) from None
-    return _merge(_with_ancestors(parent, problems, lineage), table)
+    base = _with_ancestors(parent, problems, lineage)
+    problems.extend(_changes_of_sort(base.get("settings"), table.get("settings")))
+    return _merge(base, table)
+
+
+def _changes_of_sort(old: Any, new: Any) -> Iterator[Problem]:
+    """A number in quotes would pass every check, and fail in mid-run."""
+    if isinstance(old, Table) and isinstance(new, Table):
+        for name, value in new.items():
+            if isinstance(value, str) and _sort(old.get(name)) != _sort(value):
+                wanted = f"Give {_sort(old[name])}, without quotes."
+                yield new.at(name).problem(f"setting '{name}' is {value!r}. {wanted}")
 
 
 def _merge(base: Table, changes: Table) -> Table:
