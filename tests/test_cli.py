@@ -27,6 +27,7 @@ from tests.scripted import BIRTHPLACE, PROSE, PROSE_CORRECTED, PROSE_QUERY, Scri
 from tests.standin import StandIn
 from tests.test_models import LOOPBACK_ONLY, python
 from tests.test_models_local import REPO
+from tests.waiting import wait_for
 
 COVE = Path(sys.executable).with_name("cove")
 NOTES = "# Curie\n\nMarie Curie was born in Warsaw. She discovered radium in 1898.\n"
@@ -422,7 +423,7 @@ def test_ctrl_c_keeps_the_calls_made_so_far(server, model):
 
     server.respond = stall_after_the_draft
     with started("ask", PROSE_QUERY) as process:
-        assert process.stdout.readline() == "Draft\n"
+        wait_for(lambda: "radium" in "".join(p[-99:] for p in server.prompts))  # the last check
         assert not interrupt(process)
 
     assert (open_saved().draft, open_saved().error) == (PROSE, "Interrupted.")

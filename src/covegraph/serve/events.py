@@ -89,6 +89,8 @@ class Events:
                 raise ModelError("The answer did not go on from what had been sent. Ask again.")
             if rest := text[len(sent) :]:
                 self._send(index, rest)
+            if calls := message.get("tool_calls"):  # a client joins their pieces by index
+                message["tool_calls"] = [call | {"index": at} for at, call in enumerate(calls)]
             if others := {name: value for name, value in message.items() if name != "role"}:
                 yield self._chunk(index, others)
             last = self._chunk(index, {}, choice["finish_reason"])
