@@ -24,6 +24,7 @@ class Chat:
             return job["draft"]
         messages = [{"role": "user", "content": prompt}]
         body = {"messages": messages, "temperature": 0, "max_tokens": job["max_tokens"]}
+        body["chat_template_kwargs"] = {"enable_thinking": False}  # as for covegraph's own calls
         headers = {"Content-Type": "application/json", "Authorization": f"Bearer {job['key']}"}
         request = Request(f"{job['url']}/chat/completions", json.dumps(body).encode(), headers)
         with OPENER.open(request) as response:
