@@ -18,8 +18,8 @@ import click
 
 import covegraph
 from benchmarks.common import ROOT, heading, row
-from covegraph.models.nli.model import DEFAULT, MAX_TOKENS
-from covegraph.models.worker import threads
+from covegraph.models.embedded.nli.model import DEFAULT, MAX_TOKENS
+from covegraph.models.embedded.threads import threads
 from covegraph.text.sentences import sentence_spans
 
 RAGAS = "0.4.3"

@@ -9,7 +9,7 @@ from pathlib import Path
 import gguf
 from huggingface_hub import snapshot_download
 
-from covegraph.models.convert import convert
+from covegraph.models.embedded.convert import convert
 
 REPO = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
 

@@ -16,8 +16,8 @@ from covegraph import viewer
 from covegraph.evals.report import Outcome, Question, Report, Summary
 from covegraph.runs import store
 from covegraph.runs.trace import Call, Trace
+from covegraph.runtime.outline import outline
 from covegraph.spec.checking import check
-from covegraph.spec.outline import outline
 
 SIZE, ROWS, TARGET_SECONDS = 500, 10_000, 2.0
 EXAMPLES = "".join(f"Q: Example {n}? {'Some words. ' * 20}\nA: An answer.\n\n" for n in range(8))

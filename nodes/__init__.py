@@ -1,4 +1,4 @@
-"""The built-in node kinds and parsers. Importing a module registers what it defines."""
+"""The built-in node kinds, one to a file. Importing a module registers what it defines."""
 
 from importlib import import_module
 from pkgutil import iter_modules

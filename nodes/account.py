@@ -3,14 +3,13 @@ from typing import ClassVar
 
 from pydantic import Field, PrivateAttr
 
+from covegraph.claims.record import Claim, ClaimStep, failure, fields, gained
+from covegraph.claims.replies import answer_in, word_chances
+from covegraph.claims.screening import GIVEN_AWAY
 from covegraph.errors import ModelError
 from covegraph.extend import CallReply, Expression, Flow, Lineage, Step, TemplateName, node_kind
 from covegraph.results import Finding
 from covegraph.text.words import overlap, stems
-
-from .answer import answer_in, word_chances
-from .claim_record import Claim, ClaimStep, failure, fields, gained
-from .screening import GIVEN_AWAY
 
 _REMEMBERED = 64  # queries
 

@@ -1,9 +1,11 @@
 import asyncio
-import math
 from typing import ClassVar
 
 from pydantic import Field, PositiveInt
 
+from covegraph.claims.record import Claim, ClaimStep, failure, fields, gained, questions_of
+from covegraph.claims.replies import answer_in, whole_part, word_chances
+from covegraph.claims.screening import check_screening, screen
 from covegraph.errors import ModelError
 from covegraph.extend import (
     CallError,
@@ -17,13 +19,8 @@ from covegraph.extend import (
     node_kind,
 )
 from covegraph.results import Finding
-from covegraph.text.markup import plain
-from covegraph.text.questions import YES_OR_NO, is_closed, is_no_answer, options_of, reversed_choice
-from covegraph.text.words import stems, stretch_without, words
-
-from .claim_record import Claim, ClaimStep, failure, fields, gained, questions_of
-from .parse_replies import whole_part
-from .screening import check_screening, screen
+from covegraph.text.questions import options_of, reversed_choice
+from covegraph.text.words import stems, stretch_without
 
 
 @node_kind("answer")
@@ -112,20 +109,6 @@ class Answer(ClaimStep):
             return finding
         sureness = _sureness(claim, question, reply) if reply.tokens else self.unmeasured
         return finding | {"sureness": sureness}
-
-
-def answer_in(reply: Reply, question: str) -> str:
-    """Its plain text, or "" if it is no answer. Nor is a bare yes one to an open question."""
-    text = plain(whole_part(reply))
-    is_bare = YES_OR_NO.match(text) and len(stems(text)) == 1 and not is_closed(question)
-    return "" if is_bare or is_no_answer(text) else text
-
-
-def word_chances(reply: Reply) -> list[tuple[str, str, float]]:
-    """Each word's stem, its text, and the probability of its least likely token."""
-    text = "".join(token.text for token in reply.tokens)
-    logprobs = [token.logprob for token in reply.tokens for _ in token.text]
-    return [(stem, text[a:b], math.exp(min(logprobs[a:b]))) for stem, a, b in words(text)]
 
 
 def _opens_with_first_option(question: str, reply: Reply) -> bool:

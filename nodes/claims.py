@@ -1,5 +1,10 @@
 import asyncio
 
+from covegraph.claims.covering import about, covering_query, covering_sentence
+from covegraph.claims.passages import CONTEXT_CHARS
+from covegraph.claims.passing import require
+from covegraph.claims.record import CLAIM, Claim, failure
+from covegraph.claims.restating import offered, restate
 from covegraph.errors import InputError, ModelError
 from covegraph.extend import Expression, Flow, Lineage, Node, Step, TemplateName, node_kind
 from covegraph.text.lists import item_spans, remark_spans
@@ -8,12 +13,7 @@ from covegraph.text.questions import YES_OR_NO
 from covegraph.text.topics import standing_alone
 from covegraph.text.words import Span, stems
 
-from .claim_record import CLAIM, Claim, failure, require
-from .covering import about, covering_query, covering_sentence
-from .restating import offered, restate
-
 _LONG = 10  # content words
-_CONTEXT_CHARS = 300
 
 
 @node_kind("claims")
@@ -73,7 +73,7 @@ class Claims(Node):
     async def _of_sentence(self, step: Step, span: Span, said: str) -> list[Claim]:
         text, offset = step.variables["passage"][slice(*span)], step.variables["start"] + span[0]
         parts = step.variables["query"], step.variables.get("before", "")
-        context = " ".join(" ".join(part.split())[:_CONTEXT_CHARS] for part in parts if part)
+        context = " ".join(" ".join(part.split())[:CONTEXT_CHARS] for part in parts if part)
         base = Claim(claim=text, context=context, findings=[])
         claims = covering_sentence([], text, said, context)
         template = self._template_for(said)

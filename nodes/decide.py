@@ -3,13 +3,12 @@ from typing import Any
 
 from pydantic import Field
 
+from covegraph.claims.judging import deciding
+from covegraph.claims.record import Claim, ClaimStep, fields, judgements
 from covegraph.errors import InputError
 from covegraph.extend import Expression, Flow, Lineage, Step, node_kind
 from covegraph.results import Finding, Reason, Source, Verdict
 from covegraph.text.words import stems
-
-from .claim_record import Claim, ClaimStep, fields, judgements, sureness
-from .judging import NO
 
 
 @node_kind("decide")
@@ -77,20 +76,6 @@ def _number(step: Step, expression: str, known: dict[str, Any]) -> float:
     if not isinstance(value, int | float):
         raise InputError(f"Node '{step.path}': '{expression}' is no number. Mend it.")
     return float(value)
-
-
-def deciding(claim: Claim, verdict: Verdict) -> list[Finding]:
-    """What the judgement that speaks most for the verdict had read. One passage beats several."""
-    findings = claim["findings"]
-
-    def strength(each: Finding) -> tuple[bool, float]:
-        sides = {"consistent": each["support"], "inconsistent": each["conflict"]}
-        side = sides.get(verdict, max(sides.values()))
-        is_one_passage = [findings[at]["kind"] for at in each["read"]] == ["passage"]
-        return is_one_passage and side > NO, side * sureness(findings, each)
-
-    best = max(judgements(claim), key=strength, default=None)
-    return [findings[at] for at in best["read"]] if best else []
 
 
 def _citations(statement: str, read: list[Finding]) -> list[Source]:

@@ -1,12 +1,11 @@
 import asyncio
 
+from covegraph.claims.judging import YES, Judging
+from covegraph.claims.record import Claim, fields
 from covegraph.errors import ModelError
 from covegraph.extend import Expression, Flow, Lineage, Step, TemplateName, node_kind
 from covegraph.text.coverage import new_names
 from covegraph.text.words import NEGATIONS, one_line, stems
-
-from .claim_record import Claim, fields
-from .judging import YES, Judging
 
 
 @node_kind("exempt")

@@ -1,6 +1,5 @@
+from covegraph.claims.passing import Record, records
 from covegraph.extend import Expression, Flow, Lineage, Node, Step, node_kind
-
-from .map import Record, records
 
 
 @node_kind("filter")

@@ -3,6 +3,7 @@ from typing import Any
 
 from pydantic import Field, NonNegativeFloat, PositiveInt
 
+from covegraph.claims.screening import check_screening, screen_plan
 from covegraph.errors import ModelError
 from covegraph.extend import (
     CallReply,
@@ -17,8 +18,6 @@ from covegraph.extend import (
     parsers,
 )
 from covegraph.results import made_by
-
-from .screening import check_screening, screen_plan
 
 
 @node_kind("generate")

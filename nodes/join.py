@@ -1,12 +1,11 @@
 from pydantic import PrivateAttr
 
+from covegraph.claims.passages import default_unit, passage_spans
+from covegraph.claims.passing import Record, records
 from covegraph.errors import InputError
 from covegraph.extend import Expression, Flow, Lineage, Node, Step, node_kind
 from covegraph.text.edits import replace_passages
 from covegraph.text.lists import remove_items
-
-from .map import Record, records
-from .split import default_unit, passage_spans
 
 
 @node_kind("join")

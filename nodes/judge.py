@@ -2,13 +2,12 @@ import asyncio
 import math
 from typing import Literal
 
+from covegraph.claims.judging import NO, YES, Judging, source_of
+from covegraph.claims.record import Claim, failure, gained, is_trusted, judgements, sureness
 from covegraph.errors import ModelError
 from covegraph.extend import Expression, Flow, Lineage, Step, node_kind
 from covegraph.results import Finding
 from covegraph.text.words import overlap
-
-from .claim_record import Claim, failure, gained, is_trusted, judgements, sureness
-from .judging import NO, YES, Judging, source_of
 
 
 @node_kind("judge")

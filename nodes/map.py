@@ -1,32 +1,8 @@
-from typing import Any
+from pydantic import PrivateAttr
 
-from pydantic import PrivateAttr, model_validator
-
-from covegraph.errors import InputError
-from covegraph.extend import Expression, Fanout, Flow, Lineage, Node, Step, node_kind
+from covegraph.claims.passing import Record, records
+from covegraph.extend import Expression, Fanout, Flow, Lineage, Step, node_kind
 from covegraph.results import made_by
-
-Record = dict[str, Any]
-
-
-def records(step: Step, over: str) -> list[Record]:
-    """The list that an expression gives. An item that is no record becomes {item: ...}."""
-    items = step.evaluate(over) or []
-    if not isinstance(items, list | tuple):
-        raise InputError(f"Node '{step.path}': '{over}' is not a list. Split or parse it first.")
-    return [item if isinstance(item, dict) else {"item": item} for item in items]
-
-
-class Passing(Node):
-    """A kind that adds to the records of a list. Skipped, it passes them on as they are."""
-
-    over: Expression
-    """A list, most often of claims."""
-
-    @model_validator(mode="before")
-    @classmethod
-    def _skipping_loses_none(cls, keys: Any) -> Any:
-        return {"otherwise": keys["over"], **keys} if {"when", "over"} <= keys.keys() else keys
 
 
 @node_kind("map")

@@ -1,9 +1,9 @@
 from typing import Any, Literal
 
+from covegraph.claims.record import CLAIM, item_checks
 from covegraph.errors import InputError
 from covegraph.extend import Flow, Lineage, Node, Step, node_kind
 
-from .claim_record import CLAIM, item_checks
 from .generate import Generate
 
 

@@ -5,13 +5,12 @@ from typing import TYPE_CHECKING
 
 from pydantic import PositiveInt
 
+from covegraph.claims.passing import Passing, Record, records
 from covegraph.errors import InputError
 from covegraph.extend import Flow, Lineage, Step, node_kind
 from covegraph.results import Source, findings_of
 from covegraph.text.matching import Gaps, covering, gaps
 from covegraph.text.words import size
-
-from .map import Passing, Record, records
 
 if TYPE_CHECKING:
     from langchain_core.retrievers import BaseRetriever

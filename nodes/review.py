@@ -1,10 +1,8 @@
 from typing import Any
 
+from covegraph.claims.passing import OverPassages, Record, records
 from covegraph.errors import InputError
 from covegraph.extend import Step, node_kind
-
-from .map import Record, records
-from .splice import OverPassages
 
 _SHOWN = ("statement", "value", "question", "answer", "verdict", "confidence", "note", "citations")
 _HOW = (
@@ -18,7 +16,7 @@ class Review(OverPassages):
     """Interrupt the run, so that a person decides on the claims that were not confirmed."""
 
     async def run(self, step: Step) -> list[Record]:
-        if not step.config.get("configurable", {}).get("__pregel_checkpointer"):
+        if not _has_checkpointer(step):
             raise InputError(
                 f"Node '{step.path}' waits for a person, so the run needs a checkpointer. "
                 "Pass one to covegraph.load(), or turn the review off."
@@ -33,6 +31,13 @@ class Review(OverPassages):
             return [claim | change | stale for claim, change in zip(claims, made, strict=True)]
 
         return [p | {self.field: p[self.field] and reviewed(p[self.field])} for p in passages]
+
+
+def _has_checkpointer(step: Step) -> bool:
+    from langgraph.checkpoint.base import BaseCheckpointSaver  # here, to keep `cove lint` quick
+
+    given = step.config.get("configurable", {}).values()
+    return any(isinstance(value, BaseCheckpointSaver) for value in given)
 
 
 def _doubtful(claim: Record) -> bool:

@@ -1,28 +1,14 @@
 import re
 from typing import Any, Literal
 
+from covegraph.claims.list_edits import edited_list
+from covegraph.claims.passing import OverPassages, Record, records
+from covegraph.claims.record import Claim, stays
 from covegraph.extend import Flow, Lineage, Step, node_kind
 from covegraph.text.edits import replace_passages
 from covegraph.text.markup import plain
 from covegraph.text.rewording import reworded
 from covegraph.text.words import Span, words
-
-from .claim_record import Claim, require, stays
-from .list_edits import edited_list
-from .map import Passing, Record, records
-
-
-class OverPassages(Passing):
-    """A kind that takes the passages of a map, each with its decided claims."""
-
-    field: str = "claims"
-    """`over` is a map over a `split`. This is the node of its branch that holds the claims."""
-
-    def check(self, flow: Flow) -> Lineage:
-        passages = flow.expression(self.over, "over")
-        require(flow, passages, "over", "passage", "a 'split'")
-        require(flow, flow.field(passages, self.field, "field"), "field", "verdict", "a 'decide'")
-        return passages
 
 
 @node_kind("splice")

@@ -1,17 +1,16 @@
 import re
 from typing import Any, Literal
 
+from covegraph.claims.passages import CONTEXT_CHARS, default_unit, passage_spans
 from covegraph.extend import Expression, Flow, Lineage, Node, Step, node_kind
-from covegraph.text.lists import item_spans
+from covegraph.text.marks import LIST_MARKER
 from covegraph.text.markup import reading
-from covegraph.text.sentences import sentence_spans, table_headers
-from covegraph.text.words import Span
+from covegraph.text.sentences import table_headers
 
-_CONTEXT_CHARS = 300
 _PRONOUN = re.compile(r"\b(he|she|it|they|him|his|her|its|their|them|this|these)\b", re.IGNORECASE)
 _MARGIN = 300  # characters of its line before a sentence, in which a marker may stand
 _HEADING = re.compile(r"#+ ")
-_MARKER = re.compile(r"\s*(?:[-*+•]|\d+[.)])\s+")
+_MARKER = re.compile(rf"\s*{LIST_MARKER}\s+")
 _LABEL = re.compile(r"[:：?？][*_]*$|^\*\*[^*.]+\*\*$")
 _NOT_IN_DRAFT = 10**9  # past the end of any draft, so spans counted from here come out as null
 
@@ -52,7 +51,7 @@ class Split(Node):
             is_listed = bool(_MARKER.fullmatch(margin))
             layout = {"header": header, "lead": lead if is_listed else "", "label": is_label}
             if is_label or not (is_listed or margin.strip()):
-                lead = reading(passage)[:_CONTEXT_CHARS]
+                lead = reading(passage)[:CONTEXT_CHARS]
             elif not _MARKER.match(margin):  # the paragraph has moved on
                 lead = ""
             if text != draft:
@@ -60,15 +59,5 @@ class Split(Node):
             place = {"index": index, "by": by, "headings": self.headings, "start": start}
             records.append({"passage": passage, "before": before, **layout, **place})
             if not header and not (before and _PRONOUN.search(passage)):
-                before = reading(passage)[:_CONTEXT_CHARS]  # it names what later pronouns mean
+                before = reading(passage)[:CONTEXT_CHARS]  # it names what later pronouns mean
         return records
-
-
-def default_unit(step: Step) -> str:
-    return "whole" if step.pack.unit == "items" else "sentences"
-
-
-def passage_spans(text: str, by: str, headings: bool) -> list[Span]:
-    if by == "whole":
-        return [(0, len(text))] if text else []
-    return sentence_spans(text, headings) if by == "sentences" else item_spans(text)

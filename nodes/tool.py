@@ -2,6 +2,9 @@ import asyncio
 
 from pydantic import PositiveFloat, PositiveInt
 
+from covegraph.claims.judging import source_of
+from covegraph.claims.record import Claim, ClaimStep, failure, fields, gained, questions_of
+from covegraph.claims.screening import check_screening, screen
 from covegraph.errors import ModelError, suggest
 from covegraph.extend import Expression, Flow, Lineage, Step, ask_tool, node_kind, tools
 from covegraph.results import Finding, Source
@@ -9,10 +12,6 @@ from covegraph.text.echoes import echoes, without
 from covegraph.text.matching import covering
 from covegraph.text.questions import is_closed, options_of
 from covegraph.text.words import overlap, stems
-
-from .claim_record import Claim, ClaimStep, failure, fields, gained, questions_of
-from .judging import source_of
-from .screening import check_screening, screen
 
 _BARE_WORDS = 8  # a result up to this long, such as "391", may need its question
 

@@ -4,17 +4,14 @@ import asyncio
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from click.testing import CliRunner
-
 import covegraph
 from covegraph import viewer
-from covegraph.cli import main
 from covegraph.evals.report import Outcome, Question, Report, Summary
 from covegraph.runs import store
 from covegraph.runs.trace import Call, Outline, Trace
 from tests import scripted
+from tests.commands import cove
 
-FIXTURES = Path(__file__).with_name("fixtures")
 PHONE = {"width": 360, "height": 700}
 ABOUT = {"created": "2025-01-01T12:00:00Z", "model": "scripted"}
 DRAFT = "Hello 👩‍🔬! Curie was born in Paris, and won two Nobel Prizes."
@@ -125,10 +122,6 @@ def saved(work):
 def recorded(graph="gated", model=None, settings=None, **inputs):
     loaded = covegraph.load(graph, model=model or scripted.Scripted(), settings=settings)
     return saved(covegraph.record(loaded, {"query": scripted.PROSE_QUERY} | inputs))
-
-
-def cove(*arguments, **options):
-    return CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False, **options)
 
 
 def page_of(*arguments):

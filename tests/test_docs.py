@@ -19,9 +19,9 @@ from covegraph.cli import REFUTED, main
 from covegraph.spec import registry
 from tests import scripted
 from tests.hosts import Checker
+from tests.paths import ROOT
 from tests.standin import StandIn
 
-ROOT = Path(__file__).parents[1]
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
 FILE_NAME = re.compile(r"\{?# ([\w/]+\.\w+)( #\})?\n")
 MODEL_NAME = re.compile(r"\b(tgi|openai|hf|local):[^\s\"']*")

@@ -17,10 +17,10 @@ import pytest
 
 from covegraph.spec.locate import builtin_graphs
 from tests.hosts import RESOLVED, Checker
+from tests.paths import ROOT
 from tests.standin import StandIn
 from tests.waiting import wait_for
 
-ROOT = Path(__file__).parents[1]
 BORN = "Marie Curie was born in Paris."
 PRINTS = {
     "durable": "Warsaw",

@@ -3,20 +3,17 @@
 import json
 import re
 import shutil
-from pathlib import Path
 
 import pytest
 
 import covegraph
 from covegraph import viewer
 from covegraph.models import CachedModel, Model, Prompt, Reply, Request, Token
-from covegraph.models.weights import MANIFEST, downloaded
+from covegraph.models.embedded.manifest import MANIFEST, downloaded
 from covegraph.results import NOTHING_CONFIRMED
 from tests import scripted
-from tests.test_models import ask_all
-
-ROOT = Path(__file__).parents[1]
-FIXTURES = ROOT / "tests/fixtures"  # test_batch.py resumes from results-1.jsonl
+from tests.asking import ask_all
+from tests.paths import FIXTURES, ROOT
 
 
 def holds(opened, stored):

@@ -5,7 +5,6 @@ import json
 import re
 import shutil
 import sys
-from pathlib import Path
 
 import nbformat
 import pytest
@@ -13,10 +12,11 @@ from nbclient import NotebookClient
 
 from covegraph.models import connect
 from covegraph.models.cache import cache_folder
-from covegraph.models.weights import locate
-from tests.test_models_local import REPO
+from covegraph.models.embedded.weights import locate
+from tests.paths import ROOT
+from tests.small_model import REPO
 
-NOTEBOOKS = Path(__file__).parents[1] / "notebooks"
+NOTEBOOKS = ROOT / "notebooks"
 # Each runs after the notebook's cell tagged "parameters".
 SMALL = {
     "tour": "DRAFT = 'Raphael, Cimabue'",

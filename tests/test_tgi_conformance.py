@@ -16,9 +16,9 @@ import covegraph
 from covegraph.errors import ModelError, ModelSetupError
 from covegraph.models import Prompt, Request, connect
 from covegraph.spec.locate import builtin_graphs
+from tests.asking import assert_streams
 from tests.scripted import DRAFTS, LIST_QUERY, PROSE_QUERY, SHORT_QUERY, Scripted
 from tests.standin import StandIn
-from tests.test_models import assert_streams
 
 STAND_INS = {
     "stand-in": {},

@@ -7,13 +7,13 @@ if TYPE_CHECKING:
     from covegraph.errors import CoveError as CoveError
     from covegraph.models import connect as connect
     from covegraph.runs.recorder import record as record
-    from covegraph.spec.compiler import load as load
+    from covegraph.runtime.compiler import load as load
 
 # Imported on first use, because LangGraph takes most of a second and `cove --help` needs none.
 _HOMES = {
     "CoveError": "errors",
     "connect": "models",
-    "load": "spec.compiler",
+    "load": "runtime.compiler",
     "record": "runs.recorder",
 }
 __all__ = ["CoveError", "connect", "load", "record"]

@@ -1,6 +1,8 @@
 """Everything needed to add a node kind, a parser or a tool. The built-in ones use nothing else."""
 
 from covegraph.models import Reply
+from covegraph.runtime.step import CallError, CallReply, Step
+from covegraph.runtime.tools import ask_tool
 from covegraph.spec.flow import Flow
 from covegraph.spec.lineage import Lineage
 from covegraph.spec.node import Expression, Fanout, Node, TemplateName
@@ -13,8 +15,6 @@ from covegraph.spec.registry import (
     parsers,
     tools,
 )
-from covegraph.spec.step import CallError, CallReply, Step
-from covegraph.spec.tools import ask_tool
 
 __all__ = [
     "CallError",

@@ -6,7 +6,7 @@ from typing import Any
 from covegraph.results import Claim, Result, flags
 from covegraph.runs.contexts import as_evidence, read_contexts
 from covegraph.runs.verdicts import was_checked
-from covegraph.spec.compiler import load
+from covegraph.runtime.compiler import load
 from covegraph.text.terminal import printable_line
 
 __all__ = ["assert_grounded", "assert_passed"]

@@ -4,24 +4,32 @@ import asyncio
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from contextvars import Context
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
 from langchain_core.messages import BaseMessage
 from langchain_core.runnables import RunnableConfig
 
 from covegraph.agents import conversation, outcome
+from covegraph.agents.graphs import Graphs
 from covegraph.agents.progress import Progress
 from covegraph.errors import ModelError
 from covegraph.results import Inputs, Source
-from covegraph.spec.callbacks import early_config
-from covegraph.spec.compiler import preview
-from covegraph.spec.outline import origin
-from covegraph.spec.streaming.ahead import AHEAD, Ahead, discard
-from covegraph.spec.streaming.release import Release
+from covegraph.runtime.callbacks import early_config
+from covegraph.runtime.compiler import preview
+from covegraph.runtime.loaded import origin
+from covegraph.runtime.state import Compiled
+from covegraph.runtime.streaming.ahead import AHEAD, Ahead, discard
+from covegraph.runtime.streaming.release import Release
 from covegraph.text.tasks import stays_prose
 
-if TYPE_CHECKING:
-    from covegraph.agents.verifier import Verifier
+
+class Choices(Protocol):
+    """What a `Verifier` will do with the whole reply."""
+
+    graphs: Graphs
+    follow_up: Compiled
+    on_refuted: outcome.OnRefuted
+    on_unsupported: outcome.OnUnsupported
 
 
 class Early:
@@ -29,7 +37,7 @@ class Early:
 
     def __init__(
         self,
-        verifier: "Verifier",
+        verifier: Choices,
         history: Sequence[BaseMessage],
         send: Callable[[str], None],
         loop: asyncio.AbstractEventLoop,

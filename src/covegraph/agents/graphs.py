@@ -14,11 +14,11 @@ from covegraph.agents.tool_results import depend_on_reply
 from covegraph.errors import InputError, suggest
 from covegraph.models import Model
 from covegraph.results import Inputs, Source
-from covegraph.spec.compiler import Evidence, load
+from covegraph.runtime.compiler import Evidence, load
+from covegraph.runtime.loaded import origin
+from covegraph.runtime.state import Compiled
 from covegraph.spec.graph_file import read_graph
 from covegraph.spec.locate import find_graph
-from covegraph.spec.outline import origin
-from covegraph.spec.state import Compiled
 from covegraph.text.tasks import choose_task
 
 

@@ -8,7 +8,7 @@ from covegraph.agents.content import with_text
 from covegraph.agents.conversation import KEY
 from covegraph.agents.dropping import dropped
 from covegraph.results import Claim, Result
-from covegraph.spec.state import total
+from covegraph.runtime.state import total
 
 OnRefuted = Literal["correct", "annotate", "refuse"]
 OnUnsupported = Literal["annotate", "keep", "drop", "refuse"]

@@ -2,7 +2,7 @@
 
 import asyncio
 import uuid
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from typing import Any, Self
 
 from langchain_core.callbacks import BaseCallbackManager
@@ -15,12 +15,17 @@ from covegraph.agents.early import Early
 from covegraph.agents.progress import Progress
 from covegraph.agents.verifier import Verifier, hidden
 from covegraph.models.loop import background_loop, run_sync
-from covegraph.spec.streaming.chunks import Chunks
+from covegraph.runtime.streaming.chunks import Chunks
 
 
 def streams_tokens(handler: Any) -> bool:
     """LangChain's own test, by which a chat model streams when it was only invoked."""
     return hasattr(handler, "tap_output_aiter")
+
+
+def sent_ids(handler: Any) -> Container[str | None]:
+    """Of the messages that LangGraph has streamed. It has no public way to ask."""
+    return getattr(handler, "seen", ())
 
 
 class Streamed:
@@ -49,10 +54,8 @@ class Streamed:
         if not self.is_wanted:
             return
         if self.early is None:
-            # LangGraph's handler lists the ids that it has sent. A client would join ours to those.
-            self._is_second_version = any(
-                id in getattr(h, "seen", ()) for h in _handlers(self._config)
-            )
+            # A client would join our chunks to those that it has under the same id.
+            self._is_second_version = any(id in sent_ids(h) for h in _handlers(self._config))
             self._chunks.id = (
                 f"{id}-checked" if self._is_second_version else id or str(uuid.uuid4())
             )

@@ -18,8 +18,8 @@ from covegraph.agents.progress import Progress
 from covegraph.errors import ModelError
 from covegraph.models.loop import run_sync
 from covegraph.results import Inputs, Source
-from covegraph.spec.compiler import load
-from covegraph.spec.state import total
+from covegraph.runtime.compiler import load
+from covegraph.runtime.state import total
 
 _FOLLOW_UP = Path(__file__).with_name("follow_up")
 

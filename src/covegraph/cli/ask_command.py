@@ -32,7 +32,7 @@ def command(query: str, draft: str | None, as_json: bool, save: bool, **options:
     """
     from covegraph.cli import display
     from covegraph.cli.single_run import run_once
-    from covegraph.spec.compiler import can_stream
+    from covegraph.runtime.compiler import can_stream
 
     def show(console: "Console", result: "Result") -> None:
         if live and result["answer"] != result["draft"]:

@@ -50,6 +50,7 @@ def command(file: str, out: Path, no_cache: bool, as_json: bool, **given: Any) -
 
     from covegraph import files
     from covegraph.cli import tables
+    from covegraph.cli.progress import progress_bar
     from covegraph.evals.calibrated_file import check_replaceable
     from covegraph.evals.calibration import Calibration, calibrate
     from covegraph.evals.fitting import Fit, fit_weights
@@ -57,7 +58,7 @@ def command(file: str, out: Path, no_cache: bool, as_json: bool, **given: Any) -
 
     check_replaceable(out, given["graph"])
     found: Calibration | Fit
-    with tables.progress_bar() as progress:
+    with progress_bar() as progress:
         models = runner_options(given) | {"judge": given.pop("judge")}
         runner = Runner(cache=not no_cache, progress=progress, without=file, **models)
         if given["precision"]:

@@ -21,8 +21,8 @@ def command(graph: str, language: str | None, out: Path | None, task: str | None
     GRAPH is a built-in name or a path.
     """
     from covegraph import files, viewer
+    from covegraph.runtime.outline import outline
     from covegraph.spec.checking import check
-    from covegraph.spec.outline import outline
 
     as_svg = language == "svg" if language else out and out.suffix.lower() == ".svg"
     drawing = (viewer.svg if as_svg else viewer.mermaid)(outline(check(graph, task)))

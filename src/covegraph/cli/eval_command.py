@@ -83,6 +83,7 @@ def command(
     import json
 
     from covegraph.cli import tables
+    from covegraph.cli.progress import progress_bar
     from covegraph.evals import plot as plotting
     from covegraph.evals.evaluation import evaluate
     from covegraph.evals.runner import Runner
@@ -91,7 +92,7 @@ def command(
     if plot:
         plotting.check(plot)
     names = [name.strip() for listed in graphs for name in listed.split(",") if name.strip()]
-    with tables.progress_bar() as progress:
+    with progress_bar() as progress:
         runner = Runner(cache=not no_cache, progress=progress, **runner_options(given))
         report = asyncio.run(evaluate(file, names, runner, **given))
     if as_json:

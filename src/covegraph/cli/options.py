@@ -8,7 +8,7 @@ import click
 from covegraph.errors import InputError
 
 if TYPE_CHECKING:
-    from covegraph.spec.state import Compiled
+    from covegraph.runtime.state import Compiled
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -90,7 +90,7 @@ def load_graph(
         raise InputError("--embeddings has nothing to search. Add --evidence PATH.")
 
     from covegraph.evidence import embedding_retriever
-    from covegraph.spec.compiler import load
+    from covegraph.runtime.compiler import load
 
     if embeddings:
         options["evidence"] = embedding_retriever(options["evidence"], without=without)

@@ -94,12 +94,12 @@ def command(file: Path, out: Path, fail_above: float | None, **options: Any) -> 
             f"with {tally['checked']:,} of {sum(counts.values()):,} rows checked."
         )
     if fail_above is not None:
-        _gate(tally, unfinished, fail_above)
+        _traffic(tally, unfinished, fail_above)
     if unfinished:
         raise SystemExit(INCOMPLETE)
 
 
-def _gate(tally: Counter[str], unfinished: int, limit: float) -> None:
+def _traffic(tally: Counter[str], unfinished: int, limit: float) -> None:
     """The share is of the checked rows, so that rows with nothing to check cannot thin it."""
     rate = tally["flagged"] / max(tally["checked"], 1)
     share, allowed = f"{rate * 100:.4g}% of the checked rows are flagged", f"{limit * 100:g}%"

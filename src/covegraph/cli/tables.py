@@ -1,18 +1,15 @@
-"""The tables of `cove eval` and `cove calibrate`, and their progress bar."""
+"""The tables of `cove eval` and `cove calibrate`."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 
 from rich import box
 from rich.console import Console
-from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
 from rich.table import Table
 from rich.text import Text
 
 from covegraph.cli.display import plain
 from covegraph.evals.bound import Candidate
 from covegraph.evals.report import HEADLINES, Report, Summary
-from covegraph.evals.runner import OnProgress
 
 Column = tuple[str, str, str]  # metric, heading, format
 
@@ -58,25 +55,6 @@ COST: list[Column] = [
     ("incomplete", "incomplete", ".0f"),
 ]
 ERRORS_SHOWN = 5
-
-
-@contextmanager
-def progress_bar() -> Iterator[OnProgress]:
-    """A bar on a terminal. A log gets one line for each finished stage."""
-    console = Console(stderr=True, markup=False, highlight=False)
-    columns = TextColumn("{task.description}", markup=False), BarColumn(), MofNCompleteColumn()
-    with Progress(
-        *columns, TimeElapsedColumn(), console=console, disable=not console.is_terminal
-    ) as bar:
-
-        def show(stage: str, done: int, total: int) -> None:
-            if not done:
-                bar.add_task(stage, total=total)
-            bar.update(bar.task_ids[-1], completed=done)
-            if done == total and not console.is_terminal:
-                console.print(f"{stage}: {done}/{total}")
-
-        yield show
 
 
 def print_report(report: Report) -> None:

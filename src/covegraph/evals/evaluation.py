@@ -18,7 +18,7 @@ from covegraph.evals.runner import Runner, Variant
 from covegraph.evals.scoreboard import Scoreboard
 from covegraph.evals.scorers import FactScorer, GoldScorer, LabelScorer, Scorer, SpanScorer
 from covegraph.evals.spans import flag_everything
-from covegraph.spec.outline import origin
+from covegraph.runtime.loaded import origin
 
 SECONDS = (
     "Model seconds add up the server's time for each call, the draft's included. A cached call "

@@ -15,8 +15,8 @@ from covegraph.evals.regression import Sample, Scores
 from covegraph.evals.runner import Run, Runner
 from covegraph.evals.spans import overlaps
 from covegraph.results import Claim, flags
+from covegraph.runtime.loaded import origin
 from covegraph.spec.graph_file import Entry
-from covegraph.spec.outline import origin
 
 FEWEST = 10  # of faulty answers, and of clean ones
 _WHILE_FITTING = {"unverified": "keep", "correct": False}  # so that no model is asked to edit

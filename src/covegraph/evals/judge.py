@@ -10,7 +10,7 @@ from covegraph.evals.runner import Runner
 from covegraph.models import Model, connect_judge
 from covegraph.results import Result
 from covegraph.runs.recorder import record
-from covegraph.spec.compiler import load
+from covegraph.runtime.compiler import load
 
 
 class Judge:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from covegraph.evals.rates import f1, flagging
 from covegraph.evals.report import DRAFT, Interval, Outcome, Question, Summary
 
 RESAMPLES = 2000
@@ -107,26 +108,15 @@ def _metrics(outcomes: Sequence[Outcome], weights: Array) -> dict[str, Array]:
             if part in totals and whole in totals
         }
         if "faulty" in totals:
-            metrics |= _flagging(totals)
+            metrics |= flagging(*(totals[n] for n in ("caught", "flagged", "faulty", "labelled")))
         for kind in ("", "partial_"):
             if f"{kind}recall" in metrics:
                 precision, recall = metrics[f"{kind}precision"], metrics[f"{kind}recall"]
-                metrics[f"{kind}f1"] = np.nan_to_num(2 * precision * recall / (precision + recall))
+                metrics[f"{kind}f1"] = f1(precision, recall)
         if "labelled" in totals:
             metrics |= _areas(outcomes, weights)
     metrics |= {name: totals[name] / len(outcomes) for name in MEANS if name in totals}
     return metrics | {name: totals.get(name, np.zeros(len(weights))) for name in TOTALS}
-
-
-def _flagging(totals: dict[str, Array]) -> dict[str, Array]:
-    """How well whole answers are flagged. A faulty one is a positive."""
-    recall = totals["caught"] / totals["faulty"]
-    false_alarms = (totals["flagged"] - totals["caught"]) / (totals["labelled"] - totals["faulty"])
-    return {
-        "precision": totals["caught"] / totals["flagged"],
-        "recall": recall,
-        "balanced_accuracy": (recall + 1 - false_alarms) / 2,
-    }
 
 
 def _areas(outcomes: Sequence[Outcome], weights: Array) -> dict[str, Array]:

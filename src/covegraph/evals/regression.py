@@ -6,6 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from covegraph.evals.rates import f1, flagging
+
 Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]
 
@@ -13,6 +15,7 @@ CLEAN_UNFLAGGED = 0.92  # the share of right claims that a cut has to leave alon
 FOLDS = 5
 _CUTS = np.arange(5, 100) / 100
 _STEPS = 100
+_TIE = 1e-12  # scores that differ only by rounding
 
 
 @dataclass(frozen=True)
@@ -66,10 +69,13 @@ def held_out_chances(sample: Sample, start: Sequence[float]) -> Floats:
 
 def scores(sample: Sample, flagged_claims: Flags) -> Scores:
     flagged = np.isin(np.arange(len(sample.faulty)), sample.answer[flagged_claims])
-    recall, specificity = flagged[sample.faulty].mean(), 1 - flagged[~sample.faulty].mean()
+    counts = (flagged & sample.faulty).sum(), flagged.sum(), sample.faulty.sum()
+    with np.errstate(invalid="ignore"):
+        rates = flagging(*counts, len(flagged))
+        f1_score = f1(rates["precision"], rates["recall"])
     return Scores(
-        f1=float(2 * (flagged & sample.faulty).sum() / (flagged.sum() + sample.faulty.sum())),
-        balanced_accuracy=float(recall + specificity) / 2,
+        f1=float(f1_score),
+        balanced_accuracy=float(rates["balanced_accuracy"]),
         clean_unflagged=float(1 - flagged_claims[~sample.wrong].mean()),
     )
 
@@ -79,5 +85,5 @@ def best_cut(sample: Sample, confidences: Floats) -> tuple[float, Scores]:
     tried = [(float(cut), scores(sample, sample.settled | (confidences < cut))) for cut in _CUTS]
     gentle = [each for each in tried if each[1].clean_unflagged >= CLEAN_UNFLAGGED] or tried[:1]
     merits = [found.f1 + found.balanced_accuracy for _, found in gentle]
-    best = [each for each, merit in zip(gentle, merits, strict=True) if merit == max(merits)]
+    best = [each for each, merit in zip(gentle, merits, strict=True) if merit > max(merits) - _TIE]
     return best[len(best) // 2]

@@ -13,8 +13,8 @@ from covegraph.models import CachedModel, Model, connect, default_cache_path
 from covegraph.runs.contexts import as_evidence
 from covegraph.runs.recorder import record
 from covegraph.runs.trace import Trace
+from covegraph.runtime.compiler import Evidence, load
 from covegraph.spec.checking import check
-from covegraph.spec.compiler import Evidence, load
 from covegraph.spec.yaml_file import scalar
 
 T = TypeVar("T")

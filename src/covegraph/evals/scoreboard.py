@@ -10,7 +10,7 @@ from covegraph.evals.report import DRAFT, Outcome, Point, Question
 from covegraph.evals.runner import Draft, Run, Runner, Variant
 from covegraph.evals.scorers import FactScorer, GoldScorer, Scorer
 from covegraph.runs.recorder import record
-from covegraph.spec.compiler import load
+from covegraph.runtime.compiler import load
 
 
 class Scoreboard:

@@ -6,20 +6,23 @@ answers 429 with a Retry-After to a client that has used its share. Queries go o
 
 import json
 import re
-import time
+from contextlib import suppress
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 from importlib.metadata import version
 from itertools import product
 from pathlib import Path
 from typing import Any
-from urllib.parse import quote
+from urllib.parse import quote, urlencode
 
 import click
-import httpx2
 
 from covegraph import files
 from covegraph.errors import CoveError
+from covegraph.models.failures import Fault, Unavailable
+from covegraph.models.http import any_response
+from covegraph.models.loop import run_sync
+from covegraph.models.retry import retry
 
 ENDPOINT = "https://query.wikidata.org/sparql"
 TIMEOUT = 70  # seconds; past the service's own limit, so that its refusal is what we see
@@ -35,31 +38,40 @@ QUERY = """SELECT DISTINCT ?name WHERE {{
 }}"""
 
 
-def names(client: httpx2.Client, endpoint: str, profession: str, city: str) -> list[str]:
+async def names(endpoint: str, headers: dict[str, str], profession: str, city: str) -> list[str]:
     """Everyone of one profession who was born in one city."""
-    query = QUERY.format(profession=profession, city=city)
-    for _ in range(ATTEMPTS):
+    query = urlencode({"query": QUERY.format(profession=profession, city=city)})
+    url = f"{endpoint.partition('?')[0]}?{query}"
+
+    async def attempt() -> list[str]:
         try:
-            response = client.get(endpoint, params={"query": query})
-        except (httpx2.HTTPError, httpx2.InvalidURL) as error:
+            async with any_response(url, headers, None, TIMEOUT, TIMEOUT) as response:
+                text = (await response.read()).decode(errors="replace")
+        except (Fault, ValueError) as error:
             raise CoveError(f"cannot reach {endpoint} ({error}). Check the connection.") from None
-        if response.status_code != 429:
-            return _read(response)
-        time.sleep(_seconds(response.headers.get("Retry-After", "")))
-    raise CoveError("the service is still limiting this client. Try again later.")
+        if response.status != 429:
+            return _read(response.status, text)
+        limited = Unavailable("the service is still limiting this client. Try again later.")
+        limited.retry_after = _seconds(response.headers.get("Retry-After", ""))
+        raise limited
+
+    return await retry(attempt, _pause)
 
 
-def _read(response: httpx2.Response) -> list[str]:
+def _pause(faults: list[Fault]) -> float:
+    if len(faults) == ATTEMPTS:
+        raise faults[-1]
+    return faults[-1].retry_after
+
+
+def _read(status: int, text: str) -> list[str]:
     # A query that runs out of time midway ends a 200 reply with this stack trace.
-    if "TimeoutException" in response.text or response.status_code == 504:
+    if "TimeoutException" in text or status == 504:
         raise TimeoutError
-    try:
-        rows = response.raise_for_status().json()["results"]["bindings"]
-        return sorted({row["name"]["value"] for row in rows})
-    except (httpx2.HTTPError, ValueError, LookupError, TypeError):
-        raise CoveError(
-            f"the reply (HTTP {response.status_code}) is no SPARQL result. Check --endpoint."
-        ) from None
+    if status < 300:
+        with suppress(ValueError, LookupError, TypeError):
+            return sorted({row["name"]["value"] for row in json.loads(text)["results"]["bindings"]})
+    raise CoveError(f"the reply (HTTP {status}) is no SPARQL result. Check --endpoint.")
 
 
 def _seconds(retry_after: str) -> float:
@@ -93,20 +105,19 @@ def command(
         "Accept": "application/sparql-results+json",
     }
     lines = []
-    with httpx2.Client(headers=headers, timeout=TIMEOUT) as client:
-        for (profession, occupation), (city, place) in product(professions, cities):
-            question = f"Who are some {profession} who were born in {city}?"
-            try:
-                answers = names(client, endpoint, occupation, place)
-                if answers:
-                    row = {"id": f"{occupation}-{place}", "question": question, "answers": answers}
-                    lines.append(json.dumps(row, ensure_ascii=False) + "\n")
-                    files.write_text(out, "".join(lines))  # each time, so a failure loses nothing
-                click.echo(f"{question} {len(answers) or 'Left out: no'} answers.", err=True)
-            except TimeoutError:
-                click.echo(f"{question} Left out: over the service's 60 s limit.", err=True)
-            except CoveError as error:
-                raise click.ClickException(f"{question}: {error}") from None
+    for (profession, occupation), (city, place) in product(professions, cities):
+        question = f"Who are some {profession} who were born in {city}?"
+        try:
+            answers = run_sync(names(endpoint, headers, occupation, place))
+            if answers:
+                row = {"id": f"{occupation}-{place}", "question": question, "answers": answers}
+                lines.append(json.dumps(row, ensure_ascii=False) + "\n")
+                files.write_text(out, "".join(lines))  # each time, so a failure loses nothing
+            click.echo(f"{question} {len(answers) or 'Left out: no'} answers.", err=True)
+        except TimeoutError:
+            click.echo(f"{question} Left out: over the service's 60 s limit.", err=True)
+        except CoveError as error:
+            raise click.ClickException(f"{question}: {error}") from None
     if not lines:
         raise click.ClickException("No question has answers. Check the item numbers.")
 

@@ -2,7 +2,7 @@
 
 from covegraph.models.base import Model, Prompt, Reply, Request, Token
 from covegraph.models.cache import CachedModel, default_cache_path
-from covegraph.models.names import connect, connect_judge
+from covegraph.models.connecting import connect, connect_judge
 
 __all__ = [
     "CachedModel",

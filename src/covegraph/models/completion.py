@@ -4,9 +4,9 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from covegraph.models.base import Reply, Request
-from covegraph.models.failures import Fault, from_body, reading_reply
+from covegraph.models.failures import StreamCut, from_body, reading_reply
 from covegraph.models.http import fetch_events, fetch_json
-from covegraph.models.replies import mark_thought, read_choice
+from covegraph.models.replies import mark_thought, read_choice, thought_apart
 
 Json = dict[str, Any]
 OnChoice = Callable[[int, str], None]  # a choice's index, and all its text so far
@@ -49,10 +49,20 @@ async def fetch_completion(
 
     is_done = await fetch_events(url, headers, body, add, quiet_seconds)
     if not choices or not (is_done or all("finish_reason" in each for each in choices.values())):
-        raise Fault("the stream ended before the reply did")
+        raise StreamCut
     return completion | {
         "choices": [{"finish_reason": "stop"} | choices[n] for n in sorted(choices)]
     }
+
+
+def relayed(completion: Json, model: str) -> Json:
+    """As an app gets it: under that name, with its choices numbered and its reasoning apart."""
+    with reading_reply():
+        first, *others = (
+            {"index": at} | choice | {"message": thought_apart(choice["message"])}
+            for at, choice in enumerate(completion["choices"])
+        )
+    return completion | {"choices": [first, *others], "model": model}
 
 
 def _checked(answer: Any) -> Json:

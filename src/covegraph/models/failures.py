@@ -24,6 +24,11 @@ class Malformed(Fault):
     """The reply has the wrong shape."""
 
 
+class StreamCut(Fault):
+    def __init__(self, cause: str = "the stream ended before the reply did") -> None:
+        super().__init__(cause)
+
+
 class Unavailable(Fault):
     """The server is overloaded or restarting, which is worth a longer wait."""
 

@@ -64,6 +64,24 @@ async def fetch_events(
 async def _response(
     url: str, headers: Mapping[str, str], body: object, quiet_seconds: float | None = None
 ) -> AsyncIterator[aiohttp.ClientResponse]:
+    async with any_response(url, headers, body, quiet_seconds) as response:
+        if response.status >= 300:
+            if response.status in (502, 503, 504):  # a proxy has lost its own connection
+                _link(url).count += 1
+            text = error_text((await response.read()).decode(errors="replace"))
+            raise from_status(response.status, text, response.headers)
+        yield response
+
+
+@asynccontextmanager
+async def any_response(
+    url: str,
+    headers: Mapping[str, str],
+    body: object = None,
+    quiet_seconds: float | None = None,
+    connect_seconds: float | None = None,
+) -> AsyncIterator[aiohttp.ClientResponse]:
+    """The response, whatever its status. Call it on the background loop."""
     try:
         async with per_process(aiohttp.ClientSession, _session).request(
             "GET" if body is None else "POST",
@@ -72,13 +90,10 @@ async def _response(
             headers=headers,
             proxy=_proxy(url),
             allow_redirects=False,  # a key goes only to the address that it was given for
-            timeout=aiohttp.ClientTimeout(sock_connect=CONNECT_SECONDS, sock_read=quiet_seconds),
+            timeout=aiohttp.ClientTimeout(
+                sock_connect=connect_seconds or CONNECT_SECONDS, sock_read=quiet_seconds
+            ),
         ) as response:
-            if response.status >= 300:
-                if response.status in (502, 503, 504):  # a proxy has lost its own connection
-                    _link(url).count += 1
-                text = error_text((await response.read()).decode(errors="replace"))
-                raise from_status(response.status, text, response.headers)
             yield response
     except (aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError) as error:
         raise Unreachable(_reason(error)) from None

@@ -14,6 +14,7 @@ class _Background:
     def __init__(self) -> None:
         self.lock = threading.Lock()
         self.loop: asyncio.AbstractEventLoop | None = None
+        self.thread: threading.Thread | None = None
         self.resources: dict[Hashable, Any] = {}
 
 
@@ -29,7 +30,8 @@ def background_loop() -> asyncio.AbstractEventLoop:
         if background.loop is None:
             background.loop = asyncio.new_event_loop()
             run = background.loop.run_forever
-            threading.Thread(target=run, name="covegraph", daemon=True).start()
+            background.thread = threading.Thread(target=run, name="covegraph", daemon=True)
+            background.thread.start()
         return background.loop
 
 
@@ -53,7 +55,7 @@ async def run_async(coroutine: Coroutine[Any, Any, T]) -> T:
 def run_sync(coroutine: Coroutine[Any, Any, T]) -> T:
     """Block while a coroutine runs on the background loop, with the caller's context variables."""
     loop = background_loop()
-    if asyncio._get_running_loop() is loop:
+    if threading.current_thread() is _backgrounds[-1].thread:
         coroutine.close()
         raise RuntimeError("A blocking call inside a node would wait for ever. Await ainvoke().")
     # Ctrl-C can come while the work is handed over, before there is a future of it to cancel.

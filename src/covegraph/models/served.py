@@ -4,33 +4,33 @@ import logging
 import time
 from abc import abstractmethod
 from collections.abc import Awaitable, Callable, Iterator
-from contextlib import AbstractAsyncContextManager, contextmanager, suppress
+from contextlib import AbstractAsyncContextManager, contextmanager
 from dataclasses import replace
+from functools import partial
 from math import inf
 from typing import Any, Self
 
 from covegraph.errors import ModelError, ModelSetupError
 from covegraph.models.base import Model, Reply, Request
-from covegraph.models.completion import Json, OnChoice
+from covegraph.models.completion import Json, OnChoice, relayed
 from covegraph.models.failures import (
-    NeedsRoom,
     NoChatTemplate,
     NotFound,
     Refused,
     TooLong,
-    reading_reply,
 )
-from covegraph.models.gate import Gate
+from covegraph.models.fitting import Reasoning, fitted
 from covegraph.models.http import connections
 from covegraph.models.loop import per_process, run_async
-from covegraph.models.names import Settings, open_model
 from covegraph.models.negotiation import Negotiation
-from covegraph.models.replies import certain_part, shows_thought, thought_apart, trim
+from covegraph.models.registry import open_model
+from covegraph.models.replies import certain_part
+from covegraph.models.settings import Settings
+from covegraph.models.traffic import Traffic
 
 MEETING_SECONDS = 10.0  # for a server to describe itself
 RELAY_SECONDS = 1800.0
 MAX_CHANGES = 3  # of the model, during one call
-FEWEST_TOKENS = 16  # a prompt that leaves less room than this is too long
 
 
 class ServedModel(Model):
@@ -102,17 +102,17 @@ class ServedModel(Model):
         """Get the server ready for this request, outside its deadline."""
 
     @property
-    def _gate(self) -> Gate:
-        return per_process((Gate, self._server), Gate)
+    def _traffic(self) -> Traffic:
+        return per_process((Traffic, self._server), Traffic)
 
     def _forget_habits(self) -> None:
-        self._thinks = False
+        self._reasoning = Reasoning()
         self._has_template = True
         self._negotiation = Negotiation()
 
     async def _ready(self) -> None:
         if self._met_at is None:
-            await self._gate.share(self, self._introduce)
+            await self._traffic.share(self, self._introduce)
 
     async def _identify(self) -> str:
         """Who the server is now. It is asked only if it may have changed."""
@@ -121,7 +121,7 @@ class ServedModel(Model):
             or time.monotonic() - self._met_at >= self.trusted_seconds
             or (self.trusted_seconds < inf and self._met_over != connections(self._server))
         ):
-            await self._gate.share(self, self._introduce)
+            await self._traffic.share(self, self._introduce)
         return self._identity
 
     async def _introduce(self) -> None:
@@ -136,7 +136,7 @@ class ServedModel(Model):
         if self._identity not in ("", identity):
             logging.getLogger("covegraph").warning("%s now runs another model.", self.name)
             self._forget_habits()
-            self._gate.limit = self.settings.concurrency or self.concurrency
+            self._traffic.limit = self.settings.concurrency or self.concurrency
         self._identity = identity
         self._met_at, self._met_over = time.monotonic(), connections(self._server)
 
@@ -157,23 +157,17 @@ class ServedModel(Model):
 
     async def _relay(self, body: Json, hear: OnChoice | None) -> Json:
         async def attempt() -> Json:
-            completion = await self._pass_on(body, hear)
-            with reading_reply():
-                first, *others = (
-                    {"index": at} | choice | {"message": thought_apart(choice["message"])}
-                    for at, choice in enumerate(completion["choices"])
-                )
-            return completion | {"choices": [first, *others], "model": self.public_name}
+            return relayed(await self._pass_on(body, hear), self.public_name)
 
         await self._ready()
         # An app may ask for a long reply. A stream's only deadline is for its next piece.
         deadline = None if body.get("stream") else self.settings.timeout or RELAY_SECONDS
         async with self._turn():
-            return await self._gate.retry(attempt, deadline)
+            return await self._traffic.retry(attempt, deadline)
 
     def _turn(self) -> AbstractAsyncContextManager[None]:
-        self._gate.limit = self.settings.concurrency or self._gate.limit or self.concurrency
-        return self._gate.turn()
+        self._traffic.limit = self.settings.concurrency or self._traffic.limit or self.concurrency
+        return self._traffic.turn()
 
     async def _as_chat_or_raw(self, request: Request) -> Reply:
         if self._has_template and (self.chat or request.prompt.chat):
@@ -189,56 +183,12 @@ class ServedModel(Model):
     async def _shared(self, request: Request) -> Reply:
         same = self, self._identity, replace(request, sample=0)
         key = object() if request.temperature else same
-        return await self._gate.share(key, lambda: self._answer(request))
+        return await self._traffic.share(key, lambda: self._answer(request))
 
     async def _answer(self, request: Request) -> Reply:
         await self._warm(request)
-        request = replace(request, on_text=self._trimming(request))
-        if not self._thinks:
-            with suppress(NeedsRoom):
-                reply = await self._fitted(request)
-                answer = trim(reply, request.stop)
-                if not shows_thought(reply.text):
-                    return answer
-                self._thinks = True
-                if answer.text and answer.finish == "stop":
-                    return answer
-            self._thinks = True
-        # Stop text is left to `trim`, since reasoning may contain it.
-        room = request.max_tokens + self.thinking_tokens
-        with suppress(NeedsRoom):
-            reply = await self._fitted(replace(request, max_tokens=room, stop=()))
-            answer = trim(reply, request.stop)
-            # Where the chat template opens the reasoning, an unfinished one shows no tag at all.
-            if answer.text if shows_thought(reply.text) else answer.finish == "stop":
-                return answer
-        raise ModelError(
-            "the model spent all its tokens thinking and gave no answer. "
-            "Raise the step's max_tokens, or turn reasoning off on the server."
-        )
-
-    def _trimming(self, request: Request) -> Callable[[str], None] | None:
-        if request.logprobs or (hear := request.on_text) is None:
-            return None
-
-        def hear_answer(text: str) -> None:
-            if shows_thought(text) or not self._thinks:  # or the template opened the reasoning
-                hear(certain_part(text, request.stop))
-
-        return hear_answer
-
-    async def _fitted(self, request: Request) -> Reply:
-        """Call the server, asking for a shorter reply if that is what it takes to fit."""
-        while True:
-            try:
-                return await self._call(request)
-            except TooLong as error:
-                if request.max_tokens <= FEWEST_TOKENS:
-                    raise ModelError(
-                        f"the prompt is too long for this model ({error}). "
-                        f"Shorten the text, or {self.for_more_room}."
-                    ) from None
-                request = replace(request, max_tokens=max(request.max_tokens // 2, FEWEST_TOKENS))
+        call = partial(fitted, self._call, remedy=self.for_more_room)
+        return await self._reasoning.answer(request, call, self.thinking_tokens)
 
     async def _call(self, request: Request) -> Reply:
         async def attempt() -> Reply:
@@ -247,7 +197,7 @@ class ServedModel(Model):
             return reply if reply.seconds else replace(reply, seconds=time.perf_counter() - started)
 
         async with self._turn():
-            return await self._gate.retry(attempt, self.timeout)
+            return await self._traffic.retry(attempt, self.timeout)
 
     async def _negotiate(
         self, options: dict[str, Any], send: Callable[[dict[str, Any]], Awaitable[Reply]]

@@ -24,9 +24,9 @@ from covegraph.runs.batch_setup import (
     rows_at_once,
 )
 from covegraph.runs.columns import Columns
-from covegraph.spec.compiler import load
-from covegraph.spec.outline import origin
-from covegraph.spec.state import Compiled
+from covegraph.runtime.compiler import load
+from covegraph.runtime.loaded import origin
+from covegraph.runtime.state import Compiled
 
 _log = logging.getLogger("covegraph")
 

@@ -15,16 +15,19 @@ from unittest.mock import patch
 from covegraph.errors import CoveError, InputError
 from covegraph.models import Model
 from covegraph.models.loop import run_async
-from covegraph.models.names import open_model
+from covegraph.models.registry import open_model
 from covegraph.models.served import ServedModel
 from covegraph.runs.batch_rows import Answered, Job, answer
 from covegraph.runs.batch_setup import calls_at_once, describe, differences
-from covegraph.spec.compiler import load
-from covegraph.spec.outline import origin
-from covegraph.spec.state import Compiled
+from covegraph.runtime.compiler import load
+from covegraph.runtime.loaded import origin
+from covegraph.runtime.state import Compiled
 
 BLOCK = 16  # rows that travel together, and are answered again together if their worker dies
 ROUND = 50_000  # rows that the driver holds at a time
+# Private, but `ray.init` has no argument that keeps a local Ray off the network.
+API_SERVER = "ray._private.node.Node.start_api_server"
+CLUSTER_SWITCH = "ray._private.ray_constants.ENABLE_RAY_CLUSTER"
 
 
 def answer_on_ray(
@@ -129,8 +132,8 @@ def _start(ray: Any, local: bool, workers: int) -> None:
     if local:
         # Even with no dashboard and no reports, the API server asks for cloud metadata.
         with (
-            patch("ray._private.node.Node.start_api_server"),
-            patch("ray._private.ray_constants.ENABLE_RAY_CLUSTER", False),  # if imported before
+            patch(API_SERVER),
+            patch(CLUSTER_SWITCH, False),  # if imported before
         ):
             ray.init("local", num_cpus=workers + 1, include_dashboard=False, **quiet)
     else:

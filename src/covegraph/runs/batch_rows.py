@@ -13,7 +13,7 @@ from covegraph.rows import QUERY, read_records, text_field
 from covegraph.runs.batch_setup import USUAL_COLUMNS, digest
 from covegraph.runs.columns import ColumnFinder, Columns
 from covegraph.runs.contexts import as_evidence, read_contexts
-from covegraph.spec.state import Compiled
+from covegraph.runtime.state import Compiled
 
 OUTCOME = (*Result.__annotations__, "error")
 

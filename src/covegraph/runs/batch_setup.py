@@ -13,8 +13,8 @@ from covegraph.evidence import read_evidence
 from covegraph.files import read_text, user_path
 from covegraph.models import Model
 from covegraph.models.served import ServedModel
-from covegraph.spec.outline import origin
-from covegraph.spec.state import Compiled
+from covegraph.runtime.loaded import origin
+from covegraph.runtime.state import Compiled
 
 USUAL_COLUMNS = "usual#00000000"  # a question, and perhaps a draft
 

@@ -13,7 +13,8 @@ from covegraph.errors import CoveError, ModelSetupError
 from covegraph.results import Result
 from covegraph.runs.sources import node_sources, template_sources
 from covegraph.runs.trace import CANCELLED, Call, Trace
-from covegraph.spec.outline import origin, outline
+from covegraph.runtime.loaded import origin
+from covegraph.runtime.outline import outline
 
 
 class Recorder(BaseCallbackHandler):

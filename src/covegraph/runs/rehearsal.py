@@ -6,14 +6,14 @@ from typing import Any
 from covegraph.models import Model, Reply, Request
 from covegraph.runs.recorder import record
 from covegraph.runs.trace import Trace
-from covegraph.spec.compiler import load
+from covegraph.runtime.compiler import load
+from covegraph.runtime.loaded import origin
 from covegraph.spec.graph_file import Entry
-from covegraph.spec.outline import origin
 
 PLACEHOLDER = "<the model's reply>"
 
 
-class Understudy(Model):
+class ExampleEchoModel(Model):
     """Gives a reply from the prompt's own examples, which the node's parser is known to read."""
 
     name = "stand-in"
@@ -33,10 +33,10 @@ class Understudy(Model):
 
 async def rehearse(inputs: Mapping[str, Any], *, chat: bool = False, **options: Any) -> Trace:
     """`options` are those of `load`, without the models."""
-    understudy = Understudy(chat)
-    graph = load(model=understudy, **options)
+    model = ExampleEchoModel(chat)
+    graph = load(model=model, **options)
     loaded = origin(graph)
-    loaded.models.update(dict.fromkeys(_named_models(loaded.checked.graph.entries), understudy))
+    loaded.models.update(dict.fromkeys(_named_models(loaded.checked.graph.entries), model))
     return await record(graph, inputs)
 
 

@@ -15,9 +15,9 @@ from covegraph.agents.early import Early
 from covegraph.agents.verifier import Verifier
 from covegraph.errors import InputError
 from covegraph.models.served import ServedModel
+from covegraph.runtime.streaming.ahead import discard
 from covegraph.serve.metrics import Metrics
 from covegraph.serve.shapes import ChatRequest, sources
-from covegraph.spec.streaming.ahead import discard
 
 Json = dict[str, Any]
 

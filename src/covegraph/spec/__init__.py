@@ -1,1 +1,1 @@
-"""Graph files and task packs: load them, check them, compile them."""
+"""Graph files and task packs: read them and check them. Nothing here imports LangGraph."""

@@ -8,10 +8,10 @@ from typing import Any
 
 from covegraph.errors import InputError, Problem, SpecError
 from covegraph.spec.examples import example_problems
+from covegraph.spec.graph_checker import GraphChecker
 from covegraph.spec.graph_file import Graph, read_graph
 from covegraph.spec.locate import find_graph, find_pack
 from covegraph.spec.pack import Pack
-from covegraph.spec.survey import Survey
 from covegraph.text.tasks import TASKS
 
 
@@ -43,11 +43,11 @@ def check(
     reads: dict[str, set[str]] = defaultdict(set)
     needs: set[str] = set()
     for pack in packs:
-        survey = Survey(spec, pack, reads=reads, needs=needs)
-        survey.run()
+        checker = GraphChecker(spec, pack, reads=reads, needs=needs)
+        checker.run()
         # A mistake in the graph shows with every pack, and is told once.
         told = {(problem.file, problem.line) for problem in problems} if pack != packs[0] else ()
-        problems += [p for p in survey.problems if (p.file, p.line) not in told]
+        problems += [p for p in checker.problems if (p.file, p.line) not in told]
     if problems:
         raise SpecError(problems)
     return Checked(spec, {pack.name: pack for pack in packs}, reads, needs)

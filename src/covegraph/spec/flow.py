@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any, Literal, get_args, get_type_hints
+from typing import Any, Literal, Protocol, get_args, get_type_hints
 
-from covegraph.errors import CoveError, SpecError, suggest
+from covegraph.errors import CoveError, Problem, SpecError, suggest
 from covegraph.spec.examples import example_problems
-from covegraph.spec.graph_file import Entry
+from covegraph.spec.graph_file import Entry, Graph
 from covegraph.spec.lineage import BROKEN, Lineage, Scope, derived, meet
 from covegraph.spec.node import Node
 from covegraph.spec.pack import Pack
@@ -16,17 +16,26 @@ from covegraph.spec.sandbox import compile_expression, evaluate
 from covegraph.spec.uses import Uses
 from covegraph.spec.yaml_file import Place
 
-if TYPE_CHECKING:
-    from covegraph.spec.survey import Survey
-
 _ANY = "*"  # in the scope of a branch that a mistake may have left without a variable
+
+
+class Checker(Protocol):
+    """The check of the whole graph, to which each node's `Flow` adds."""
+
+    graph: Graph
+    pack: Pack
+    problems: list[Problem]
+    reads: dict[str, set[str]]
+    needs: set[str]
+
+    def walk(self, entries: list[Entry], scope: Scope, outside: Scope | None) -> Scope: ...
 
 
 @dataclass
 class Flow:
     """Each `key` is the YAML key at which a problem is reported."""
 
-    survey: "Survey"
+    checker: Checker
     entry: Entry
     scope: Scope
     outside: Scope | None = None  # in a blind branch, the variables that it is cut off from
@@ -34,12 +43,12 @@ class Flow:
 
     @property
     def pack(self) -> Pack:
-        return self.survey.pack
+        return self.checker.pack
 
     def problem(self, key: str | Place, message: str) -> None:
         place = key if isinstance(key, Place) else self.entry.table.at(key)
         what = f"node '{self.entry.path}'" if self.entry.path else "output"
-        self.survey.problems.append(place.problem(f"{what}: {message}"))
+        self.checker.problems.append(place.problem(f"{what}: {message}"))
 
     def derived(self, *sources: Lineage, fields: Iterable[str] = ()) -> Lineage:
         """The lineage of a value made from `sources`. Name its `fields` if it holds records."""
@@ -47,7 +56,7 @@ class Flow:
         return lineage.plus(dict.fromkeys(fields, lineage))
 
     def variable(self, name: str, key: str | Place = "kind") -> Lineage:
-        self.survey.reads[self.entry.path].add(name)
+        self.checker.reads[self.entry.path].add(name)
         if name in self.scope:
             return self.scope[name]
         if self.only:
@@ -90,7 +99,7 @@ class Flow:
         try:
             template = self.pack.template(name)
         except SpecError as error:
-            self.survey.problems.extend(error.problems)
+            self.checker.problems.extend(error.problems)
             return BROKEN
         parser = self.parser(name, parse)
         reads = {name: key for name in (parser.reads if parser else ()) if name not in options}
@@ -100,8 +109,8 @@ class Flow:
         if parse and not parser:
             self.problem("parse", f"unknown parser '{parse}'. {suggest(parse, parsers())}")
         elif not any(source is BROKEN for source in sources.values()):
-            fixed = {"settings": self.survey.graph.settings, **options}
-            self.survey.problems.extend(example_problems(template, parse, fixed))
+            fixed = {"settings": self.checker.graph.settings, **options}
+            self.checker.problems.extend(example_problems(template, parse, fixed))
         return self.derived(*sources.values(), fields=parser.fields) if parser else BROKEN
 
     def blind_template(self, name: str, key: str, given: Mapping[str, Lineage]) -> Lineage:
@@ -114,9 +123,9 @@ class Flow:
         when = self.entry.node and self.entry.node.when
         if when and set(compile_expression(when)[1].variables) <= {"settings"}:
             with suppress(CoveError):  # which the check of `when` reports
-                if not evaluate(when, {"settings": self.survey.graph.settings}):
+                if not evaluate(when, {"settings": self.checker.graph.settings}):
                     return
-        self.survey.needs.add(what)
+        self.checker.needs.add(what)
 
     def parser(self, template: str, parse: str | None) -> Parser | None:
         """The parser that will read the template's replies, unless something is wrong."""
@@ -157,7 +166,7 @@ class Flow:
         # Where an item lacks a field, a variable of that name shows through.
         written = self._walk(meet(self.scope, self.fields_of(item)), self.outside)
         for child in self.entry.children:
-            self.survey.reads[self.entry.path] |= self.survey.reads[child.path]
+            self.checker.reads[self.entry.path] |= self.checker.reads[child.path]
         return written
 
     def blind_branch(self, sees: list[str], item: Lineage, together: bool = False) -> Scope:
@@ -188,7 +197,7 @@ class Flow:
             self.problem("nodes", "'nodes' is empty. Add the steps of a branch.")
             return {}
         # A branch that fails hands back its variables as they were.
-        after = meet(scope, self.survey.walk(children, scope, outside))
+        after = meet(scope, self.checker.walk(children, scope, outside))
         return {child.name: after.get(child.name, BROKEN) for child in children}
 
     def _read(self, places: Mapping[str, str | Place], given: Mapping[str, Lineage]) -> Scope:
@@ -198,7 +207,7 @@ class Flow:
 
     def _settings(self, places: Mapping[str, str | Place]) -> None:
         for name, place in places.items():
-            if name not in (known := self.survey.graph.settings):
+            if name not in (known := self.checker.graph.settings):
                 self.problem(place, f"no setting '{name}'. Add it. {suggest(name, known)}".strip())
 
     def _shapes(self, template: str, key: str, uses: Uses, sources: Scope) -> None:

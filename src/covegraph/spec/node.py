@@ -11,8 +11,8 @@ from covegraph.spec.sandbox import compile_expression
 from covegraph.spec.validation import Fields
 
 if TYPE_CHECKING:
+    from covegraph.runtime.step import Step
     from covegraph.spec.flow import Flow
-    from covegraph.spec.step import Step
 
 END = "end"
 

@@ -102,7 +102,7 @@ def kinds() -> Mapping[str, "type[Node]"]:
 
 
 def parsers() -> Mapping[str, Parser]:
-    import_module("covegraph.nodes")
+    import_module("covegraph.parsers")
     return _parsers
 
 

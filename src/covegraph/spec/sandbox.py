@@ -11,7 +11,7 @@ from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from covegraph import limits
 from covegraph.errors import CoveError, InputError, LimitError
-from covegraph.spec import allowance
+from covegraph.spec import budget
 from covegraph.spec.filters import FILTERS
 from covegraph.spec.uses import Uses, uses_of
 
@@ -22,14 +22,14 @@ _METHODS = {
     "isupper", "lower", "lstrip", "partition", "removeprefix", "removesuffix", "rpartition",
     "rsplit", "rstrip", "split", "splitlines", "startswith", "strip", "title", "upper",
 }  # fmt: skip
-_FILTERS = {name: allowance.charged(name, function) for name, function in FILTERS.items()}
+_FILTERS = {name: budget.charged(name, function) for name, function in FILTERS.items()}
 # Taking the context keeps Jinja from running it while it compiles.
-_FILTERS[allowance.CHARGE] = pass_context(lambda _, value: allowance.charge(value))
+_FILTERS[budget.CHARGE] = pass_context(lambda _, value: budget.charge(value))
 
 
 class _MeteredCode(CodeGenerator):
     def visit_Template(self, node: nodes.Template, frame: Frame | None = None) -> None:
-        metered = allowance.Meter().visit(node)
+        metered = budget.Meter().visit(node)
         metered.set_environment(self.environment)
         super().visit_Template(metered, frame)
 
@@ -59,10 +59,10 @@ class Sandbox(ImmutableSandboxedEnvironment):
         """Leaves `str.format` to `is_safe_attribute`, which refuses it."""
 
     def call(self, context: Context, function: Any, /, *args: Any, **kwargs: Any) -> Any:
-        return allowance.charge(super().call(context, function, *args, **kwargs))
+        return budget.charge(super().call(context, function, *args, **kwargs))
 
     def call_binop(self, context: Context, operator: str, left: Any, right: Any) -> Any:
-        allowance.charge_operator(operator, left, right)
+        budget.charge_operator(operator, left, right)
         return super().call_binop(context, operator, left, right)
 
 
@@ -82,12 +82,12 @@ def compile_expression(source: str) -> tuple[Callable[..., Any], Uses]:
 
 def evaluate(source: str, variables: Mapping[str, Any]) -> Any:
     try:
-        with allowance.allowance():
+        with budget.template_budget():
             value = compile_expression(source)[0](variables)
             if isinstance(value, StrictUndefined):
-                value._fail_with_undefined_error()
+                str(value)  # raises, and names what is undefined
             if isinstance(value, str) and len(value) > limits.PROMPT_CHARS:
-                raise allowance.too_much()
+                raise budget.too_much()
             # Filters such as `selectattr` are lazy, and a generator is always true.
             return list(value) if hasattr(value, "__next__") or type(value) is range else value
     except Exception as error:

@@ -10,7 +10,7 @@ from pydantic import Field, PositiveInt, ValidationError
 from covegraph import limits
 from covegraph.errors import InputError, SpecError, suggest
 from covegraph.models import Prompt, Request
-from covegraph.spec.allowance import allowance, too_much
+from covegraph.spec.budget import template_budget, too_much
 from covegraph.spec.registry import parsers
 from covegraph.spec.sandbox import Sandbox, failure
 from covegraph.spec.uses import Uses, uses_of
@@ -91,7 +91,7 @@ class Template:
         template = self._sandbox.get_template(self.name)
         context = template.new_context(dict(variables))
         try:
-            with allowance():
+            with template_budget():
                 text = "".join(template.root_render_func(context)).strip()
             given = {k: v for k, v in context.get_exported().items() if k in Options.model_fields}
             options = Options(**given)

@@ -4,6 +4,7 @@ import re
 from itertools import pairwise
 
 from covegraph.text.lists import has_code_or_table, is_list, list_items
+from covegraph.text.marks import FULL_STOPS, LIST_MARKER
 from covegraph.text.questions import YES_OR_NO, is_no_answer
 from covegraph.text.sentences import sentence_spans
 from covegraph.text.words import overlap, stems
@@ -33,7 +34,8 @@ _RESTATED = 0.6
 _PHRASE_WORDS = 5
 _CHAT = re.compile(r"!|\b(I|me|my|you|your|thanks|please)\b", re.IGNORECASE)
 _OPENING_CHARS = 2000
-_ITEM_MARKER = re.compile(r"[ \t]*(?:[-*+•]|\d+[.)])[ \t]+")
+_ENDING = re.compile(rf"[{FULL_STOPS}][^{FULL_STOPS}]{{0,15}}$")
+_ITEM_MARKER = re.compile(rf"[ \t]*{LIST_MARKER}[ \t]+")
 # A whole word, or a letter of a script with no spaces, that does not lead into a list.
 _NO_ANNOUNCEMENT = re.compile(
     r"\W*+(?:(?:They|These|Those) (?!are\b|include)|(?!(?:Here|Below|They|These|Those)\b))"
@@ -54,7 +56,7 @@ def choose_task(query: str, draft: str | None) -> str:
         is_long = len(stems(draft)) > _PHRASE_WORDS
         is_restated = "," not in draft and overlap(query, draft) >= _RESTATED
         is_sentence = is_long or is_restated or _VERB.search(draft)
-        if draft.rstrip().endswith((".", "。")) and is_sentence:
+        if draft.rstrip().endswith(tuple(FULL_STOPS)) and is_sentence:
             return "longform"  # a sentence, whose verb `is_list` could not see
         is_chat = _CHAT.search(f"{query} {draft}") or len(query.split()) < 3
         return "longform" if is_chat and not _WANTS_FACT.match(query) else "qa"
@@ -88,6 +90,6 @@ def _is_item(text: str, start: int) -> bool:
 
 def _states_something(sentence: str) -> bool:
     """Unlike a greeting, a lead-in, or names that end in a full stop."""
-    items = list_items(sentence) if re.search(r"[.。][^.。]{0,15}$", sentence) else []
+    items = list_items(sentence) if _ENDING.search(sentence) else []
     is_clause = any(len(item.split()) > _PHRASE_WORDS or _VERB.search(item) for item in items)
     return is_clause or bool(items and not is_list(sentence))

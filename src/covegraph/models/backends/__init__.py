@@ -1,0 +1,1 @@
+"""Models that something else runs: a server, or a LangChain object."""

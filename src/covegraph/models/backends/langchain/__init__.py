@@ -1,0 +1,1 @@
+"""LangChain's chat models and LLMs, behind our interface."""

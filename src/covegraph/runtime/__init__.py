@@ -1,0 +1,1 @@
+"""Compiles a checked graph to LangGraph, and runs it."""
