@@ -15,6 +15,7 @@ from urllib.error import HTTPError
 from urllib.parse import urlsplit
 from urllib.request import urlopen
 
+import huggingface_hub.constants  # noqa: F401  (reads HF_ENDPOINT once, before `hub` sets it)
 import pytest
 
 from covegraph.errors import ModelError, ModelSetupError
