@@ -18,7 +18,8 @@ import click
 
 import covegraph
 from benchmarks.common import ROOT, heading, row
-from covegraph.models.embedded.nli.model import DEFAULT, MAX_TOKENS
+from covegraph.models.embedded.nli.classifier import MAX_TOKENS
+from covegraph.models.embedded.nli.model import DEFAULT
 from covegraph.models.embedded.threads import threads
 from covegraph.text.sentences import sentence_spans
 
@@ -122,10 +123,10 @@ def install(folder, *packages):
 
 
 @contextmanager
-def in_process(python, name, **environment):
+def in_process(python, **environment):
     script = Path(__file__).with_name("detecting_process.py")
     with subprocess.Popen(
-        [python, "-I", "-W", "ignore", script, name],
+        [python, "-I", "-W", "ignore", script],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         text=True,
@@ -135,7 +136,7 @@ def in_process(python, name, **environment):
         def check(example):
             print(json.dumps(example), file=process.stdin, flush=True)
             if not (line := process.stdout.readline()):
-                sys.exit(f"{name} failed.")
+                sys.exit("ragas failed.")
             return json.loads(line)
 
         try:
@@ -148,11 +149,7 @@ def ragas():
     python = install(ROOT / ".venv-peers" / f"ragas-{RAGAS}", *RAGAS_PACKAGES)
     url, key = asyncio.run(covegraph.connect("local:").endpoint())
     server = {"OPENAI_BASE_URL": url, "OPENAI_API_KEY": key, "no_proxy": "127.0.0.1"}
-    return in_process(python, "ragas", RAGAS_DO_NOT_TRACK="true", **server)
-
-
-def released(checkout):
-    return in_process(install(checkout / ".venv-released", checkout), "released")
+    return in_process(python, RAGAS_DO_NOT_TRACK="true", **server)
 
 
 def quality(examples, results):
@@ -188,7 +185,6 @@ SYSTEMS = {
     "transformers": lambda: classifier(with_contexts),
     "transformers-passages": passage_classifier,
     "ragas": ragas,
-    "released": released,
 }
 
 
@@ -196,25 +192,17 @@ SYSTEMS = {
 @click.argument("file", type=click.File(encoding="utf-8"))
 @click.option("--limit", type=click.IntRange(1), help="Rows. By default, all.")
 @click.option("--systems", default="grounded", show_default=True, help=f"Of {', '.join(SYSTEMS)}.")
-@click.option(
-    "--released",
-    "checkout",
-    type=click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path),
-    help="A checkout of an earlier commit. It is installed in its own .venv-released.",
-)
 @click.option("--show", is_flag=True, help="Print each row's flag, score and seconds.")
-def main(file, limit, systems, checkout, show):
+def main(file, limit, systems, show):
     names = [name.strip() for name in systems.split(",")]
     if unknown := [name for name in names if name not in SYSTEMS]:
         raise click.BadParameter(f"there is no '{unknown[0]}'.", param_hint="--systems")
-    if "released" in names and not checkout:
-        raise click.UsageError("The system 'released' needs --released PATH.")
     examples = [json.loads(line) for line in file if line.strip()][:limit]
     if not examples:
         raise click.BadParameter("it has no rows.", param_hint="FILE")
     for name in names:
         results = []
-        with released(checkout) if name == "released" else SYSTEMS[name]() as check:
+        with SYSTEMS[name]() as check:
             check(WARM_UP)
             for example in examples:
                 results.append(check(example))

@@ -1,12 +1,10 @@
-"""Runs in a system's own environment: a row on each line of input, a result on each of output."""
+"""Runs in ragas' own environment: a row on each line of input, a result on each of output."""
 
 import asyncio
 import json
 import math
 import sys
-import tempfile
 import time
-from pathlib import Path
 
 TIMEOUT = 3600  # seconds for one call
 MAX_TOKENS = 3072  # ragas' own 1,024 would cut off its verdicts on a long answer
@@ -57,32 +55,7 @@ def ragas():
     return check
 
 
-def released():
-    """As `cove check --evidence FOLDER --query QUESTION`, without the time to start."""
-    import covegraph
-
-    def check(example):
-        with tempfile.TemporaryDirectory() as folder:
-            for number, text in enumerate(example["contexts"]):
-                Path(folder, f"{number}.md").write_text(text, encoding="utf-8")
-            graph = covegraph.load(
-                "grounded", model="local:", evidence=[folder], settings={"unverified": "keep"}
-            )
-            began = time.perf_counter()
-            result = graph.invoke({"query": example["question"], "draft": example["text"]})
-            seconds = time.perf_counter() - began
-        verdicts = {claim["verdict"] for claim in result["claims"]}
-        revised = None in verdicts and result["answer"].split() != example["text"].split()
-        return {
-            "seconds": seconds,
-            "flagged": revised or bool(verdicts & {"inconsistent", "partial"}),
-            "failure": "incomplete" if result["status"] == "incomplete" else None,
-        }
-
-    return check
-
-
 if __name__ == "__main__":
-    check = {"ragas": ragas, "released": released}[sys.argv[1]]()
+    check = ragas()
     for example in map(json.loads, sys.stdin):
         print(json.dumps(check(example)), flush=True)

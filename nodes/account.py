@@ -16,7 +16,10 @@ _REMEMBERED = 64  # queries
 
 @node_kind("account")
 class Account(ClaimStep):
-    """Answer the whole query again, blind, for claims that their own questions missed."""
+    """Answer the whole query again, blind, for claims that their own questions missed.
+
+    Each such claim gains the reply as a finding.
+    """
 
     template: TemplateName
     """A template of the pack, which reads only `query`."""

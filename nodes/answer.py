@@ -25,7 +25,10 @@ from covegraph.text.words import stems, stretch_without
 
 @node_kind("answer")
 class Answer(ClaimStep):
-    """Answer each claim's question blind. The question is screened, and is all that is seen."""
+    """Answer each claim's question blind. The question is screened, and is all that is seen.
+
+    The claim gains the answer as a finding, with how sure the model was.
+    """
 
     template: TemplateName
     """A template of the pack, which reads only `question`."""

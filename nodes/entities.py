@@ -12,7 +12,10 @@ _OVERLAP = 64  # tokens shared by the windows of a long text, so that no name is
 
 @node_kind("entities")
 class Entities(Node):
-    """The named entities in a text, once each, as one comma-separated string."""
+    """The named entities in a text, once each, as one comma-separated string.
+
+    It needs the `ner` extra.
+    """
 
     of: Expression
     """The text."""

@@ -8,7 +8,7 @@ from covegraph.extend import Flow, Lineage, Step, node_kind
 from covegraph.text.edits import replace_passages
 from covegraph.text.markup import plain
 from covegraph.text.rewording import reworded
-from covegraph.text.words import Span, words
+from covegraph.text.words import Span, stems, words
 
 
 @node_kind("splice")
@@ -62,7 +62,13 @@ class Splice(OverPassages):
             return ""
         kept = [c for c in claims if not c.get("whole") and c.get("statement")]
         said = (c["statement"] if c not in lost else _corrected(c["statement"], c) for c in kept)
-        return " ".join(filter(None, said))
+        return " ".join(_without_repeats(list(filter(None, said))))
+
+
+def _without_repeats(statements: list[str]) -> list[str]:
+    """A model may state a fact, and then a part of it again."""
+    said = {statement: set(stems(statement)) for statement in statements}
+    return [each for each, own in said.items() if not any(own < other for other in said.values())]
 
 
 def _as_made(claim: Claim, text: str) -> Claim:

@@ -18,7 +18,10 @@ _BARE_WORDS = 8  # a result up to this long, such as "391", may need its questio
 
 @node_kind("tool")
 class Tool(ClaimStep):
-    """Send each claim's question to a tool. The question is screened, and is all that is sent."""
+    """Send each claim's question to a tool. The question is screened, and is all that is sent.
+
+    The claim gains what the tool returns as findings.
+    """
 
     tool: str
     """The name that a tool or function was registered under, with `evidence_tool`."""

@@ -198,6 +198,17 @@ def test_a_row_that_is_mended_with_its_column_names_stays_a_row():
     assert result["answer"] == f"{TABLE}| Curie | Warsaw |"
 
 
+def test_a_statement_that_another_contains_is_not_said_again():
+    both = "Marie Curie discovered radium in 1898."
+    claims = (
+        "Marie Curie discovered radium. | radium | What did Marie Curie discover?\n"
+        f"{both} | 1898 | When did Marie Curie discover radium?"
+    )
+    using = Scripted(claims=claims, recall=both, mend="")
+
+    assert run(f"{both[:-1]}, despite floods.", using)["answer"] == both
+
+
 def test_an_edit_leaves_the_half_that_held_word_for_word():
     using = Scripted(
         claims=HALVES,

@@ -249,5 +249,7 @@ def test_it_serves_a_real_embedded_model():
     with serving("--model", model, "--judge", model) as cove:
         *events, last, _ = events_of(cove.post(CHAT, json=asked | {"stream": True}).iter_lines())
         too_long = cove.post(CHAT, json=asking("word " * 9000))
+        with_tools = cove.post(CHAT, json=asked | {"tools": [{"type": "function"}]})
+    assert "cannot call tools" in with_tools.json()["error"]["message"]
     assert last["cove"]["claims"] and "".join(map(text_of, events))
     assert too_long.json()["error"]["code"] == "context_length_exceeded"

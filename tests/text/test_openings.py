@@ -58,6 +58,7 @@ def test_whatever_is_edited_later_a_settled_opening_opens_the_whole(pieces, seed
         ("Mars has two small moons. Both ", "are rocks:\n- Phobos\n- Deimos", "longform"),
         ("Mars has two small moons.\n- Phobos\n- ", "Deimos", "qa"),
         ("Mars has two small moons. They are:\n", "- Phobos\n- Deimos", "qa"),
+        ("- **Phobos:** 22 km wide\n- Deimos: ", "12 km", "longform"),
         ("Sure! Here ", "they are:\n- Phobos\n- Deimos", "qa"),
     ],
 )

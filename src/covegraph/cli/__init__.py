@@ -55,6 +55,6 @@ class Commands(click.Group):
     help="Run this Python code first, for the node kinds and parsers that it registers.",
 )
 def main(plugins: tuple[str, ...]) -> None:
-    """Make a language model check its own answers."""
+    """Check a language model's answers, against your documents or its own memory."""
     for plugin in plugins:
         load_plugin(plugin)

@@ -76,7 +76,7 @@ def command(
 ) -> None:
     """Score graphs on labelled questions.
 
-    FILE is CSV, JSON or JSON Lines; or sample:list, sample:qa or sample:longform. Where answers
+    FILE is a table, JSON or JSON Lines; or sample:list, sample:qa or sample:longform. Where answers
     are scored by FActScore, --judge is the scorer's, and the graphs keep their default.
     """
     import asyncio

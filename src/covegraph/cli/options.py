@@ -40,7 +40,9 @@ task_option = click.option(
     "--task", metavar="T", help="A built-in pack or a folder. [default: chosen for each query]"
 )
 model_option = click.option(
-    "--model", metavar="M", help="tgi:URL, openai:URL, hf:REPO or local:. [default: $COVE_MODEL]"
+    "--model",
+    metavar="M",
+    help="tgi:URL, openai:URL, hf:REPO or local:. [default: $COVE_MODEL, or local:]",
 )
 verifier_option = click.option(
     "--verifier", metavar="M", help="Another model for every step but the draft."

@@ -34,7 +34,9 @@ class GraphFile(Fields):
     """A Chain-of-Verification variant."""
 
     version: Literal[1] = 1
+    """The version of this file's format."""
     description: str = ""
+    """One line, which `cove list` shows."""
     extends: str | None = None
     """A built-in graph or a file. This file then states only what differs."""
     task: str | None = None

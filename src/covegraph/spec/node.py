@@ -56,7 +56,7 @@ class Node(Fields):
     when: Expression | None = None
     """Run only if this is true."""
     otherwise: Expression = "none"
-    """The node's value when it is skipped."""
+    """The node's value when it is skipped. Kinds that work on claims default to their `over`."""
     next: Annotated[
         list[Branch],
         BeforeValidator(_as_branches, json_schema_input_type=str | Branch | list[str | Branch]),

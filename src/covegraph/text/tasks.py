@@ -33,6 +33,7 @@ _VERB = re.compile(r"\w [a-z]{2,}(s|ed) (?!(and|or|of)\b)\S")  # as in "Pro cost
 _RESTATED = 0.6
 _PHRASE_WORDS = 5
 _CHAT = re.compile(r"!|\b(I|me|my|you|your|thanks|please)\b", re.IGNORECASE)
+_LABELLED_FIGURE = re.compile(r"[^:\n]{1,60}:\** .*\d")  # "Shipping: $5" names no thing of a kind
 _OPENING_CHARS = 2000
 _ENDING = re.compile(rf"[{FULL_STOPS}][^{FULL_STOPS}]{{0,15}}$")
 _ITEM_MARKER = re.compile(rf"[ \t]*{LIST_MARKER}[ \t]+")
@@ -74,6 +75,8 @@ def stays_prose(query: str, opening: str) -> bool:
     text = opening[:_OPENING_CHARS]
     for (start, end), (following, _) in pairwise(sentence_spans(text)):
         is_item = _is_item(text, start)
+        if is_item and _LABELLED_FIGURE.match(text, start, end):
+            return True
         if _states_something(text[start:end]):
             if is_item or (
                 not _is_item(text, following) and _NO_ANNOUNCEMENT.match(text, following)

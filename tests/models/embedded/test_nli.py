@@ -1,5 +1,6 @@
 """The NLI judge: each way to ONNX gives transformers' own answers, and mistakes are explained."""
 
+import asyncio
 import json
 import math
 import os
@@ -12,7 +13,9 @@ import pytest
 
 from covegraph.errors import ModelError, ModelSetupError
 from covegraph.models import Prompt, Request, connect
+from covegraph.models.embedded.nli.classifier import Classifier
 from covegraph.models.embedded.nli.model import DEFAULT
+from covegraph.models.loop import run_sync
 from tests.asking import ask_all
 
 pytestmark = pytest.mark.model
@@ -55,6 +58,23 @@ def test_a_converted_deberta_gives_the_logits_of_transformers():
     expected = logprobs_of_transformers(SMALL)
 
     assert agrees(judged(SMALL), expected)
+
+
+@pytest.mark.parametrize(("name", "passes"), [(SMALL, 1), (DEFAULT, 6)])
+def test_waiting_pairs_share_a_pass_unless_that_could_change_a_verdict(name, passes, monkeypatch):
+    pairs = [
+        ("The old ferry leaves at noon.", f"It leaves {when}.") for when in ("now", "at six")
+    ] * 3
+    alone = [judged(name, [pair])[0].tokens[0].top for pair in pairs]
+    sizes, logprobs = [], Classifier.logprobs
+    monkeypatch.setattr(Classifier, "logprobs", lambda c, b: sizes.append(len(b)) or logprobs(c, b))
+
+    async def at_once():
+        requests = [Request(Prompt(said, source), max_tokens=0) for source, said in pairs]
+        return await asyncio.gather(*map(connect(f"nli:{name}").complete, requests))
+
+    assert agrees(run_sync(at_once()), alone)
+    assert (len(sizes), sum(sizes)) == (passes, 6)
 
 
 def test_a_large_one_stays_close_to_them_in_8_bits():

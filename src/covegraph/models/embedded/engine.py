@@ -51,6 +51,7 @@ class Engine:
             raise
         self.context: int = properties["default_generation_settings"]["n_ctx"]
         self._has_template = properties["chat_template"] != LLAMA_CPP_TEMPLATE
+        self.calls_tools: bool = properties["chat_template_caps"]["supports_tool_calls"]
         self.slots = Slots(self.post, slots, CONTEXT, folder, f"{weights} {version('xllamacpp')}")
         self._worker, self.weights = worker, weights
 

@@ -95,10 +95,17 @@ class LocalModel(ServedModel):
         engine = await self._engine()
         if body.get("n") not in (None, 1):
             raise Refused("the embedded model writes one choice. Leave out 'n'.")
+        if body.get("tools") and not engine.calls_tools:  # its calls would come out as text
+            raise Refused("it cannot call tools. Leave out 'tools', or serve another --model.")
         _, tokens = await engine.render_chat(body)
         wanted = body.get("max_completion_tokens") or body.get("max_tokens")
         room = engine.room(tokens, wanted if isinstance(wanted, int) and wanted > 0 else REPLY)
         async with engine.slots.hold(tokens, 0, room) as slot:
             ours = NO_THINKING | body | {"id_slot": slot, "n_predict": room}
             url = f"{engine.url}/v1/chat/completions"
-            return await fetch_completion(url, engine.headers, ours, hear, self.timeout)
+            # A template that turns thinking off may leave its last line break to the model.
+            trimmed = hear and (lambda index, text: hear(index, text.lstrip("\n")))
+            completion = await fetch_completion(url, engine.headers, ours, trimmed, self.timeout)
+        message = completion["choices"][0]["message"]
+        message["content"] = message.get("content") and message["content"].lstrip("\n")
+        return completion

@@ -10,6 +10,7 @@ from covegraph.errors import ModelSetupError
 from covegraph.files import user_path
 from covegraph.models.cache import cache_folder
 from covegraph.models.embedded.manifest import downloaded
+from covegraph.models.embedded.nli.gpu import gpu_providers
 from covegraph.models.embedded.worker import Worker
 
 
@@ -30,6 +31,8 @@ async def fetched(kind: Literal["language", "classifier"], name: str) -> Path:
     if kind == "classifier" and (source := user_path(name)).is_dir():  # which may be trained anew
         files = sorted((str(f.resolve()), f.stat().st_mtime_ns) for f in source.rglob("*"))
         key = f"{source.resolve().name}-{hashlib.sha256(str(files).encode()).hexdigest()[:16]}"
+    if kind == "classifier" and gpu_providers():  # for which it is converted otherwise
+        key += "-gpu"
     shelf = "models" if kind == "language" else "classifiers"
     folder = cache_folder() / shelf / quote(key.replace("/", "--"), safe="")
     if not downloaded(folder):

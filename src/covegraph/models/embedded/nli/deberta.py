@@ -1,4 +1,4 @@
-"""A DeBERTa-v3 classifier's safetensors to an ONNX file for one unpadded text, with no torch."""
+"""A DeBERTa-v3 classifier's safetensors to an ONNX file, with no torch."""
 
 import math
 from pathlib import Path
@@ -32,23 +32,27 @@ def is_deberta_v3(config: dict[str, Any]) -> bool:
     return same and not config.get("conv_kernel_size") and config.get("position_buckets", 0) > 0
 
 
-def convert(config: dict[str, Any], safetensors: Path, target: Path) -> None:
-    net = _Network(config, load_file(safetensors))
+def convert(config: dict[str, Any], safetensors: Path, target: Path, may_round: bool) -> None:
+    net = _Network(config, load_file(safetensors), may_round)
     words = net.weights["deberta.embeddings.word_embeddings.weight"].astype(np.float16)
     state = net.op("Cast", net.op("Gather", words, "input_ids"), to=onnx.TensorProto.FLOAT)
     state = net.norm(state, "deberta.embeddings.LayerNorm")
     length = net.op("Shape", "input_ids", start=1)
-    square = net.op("Concat", _ints(config["num_attention_heads"]), length, length, axis=0)
-    corner = net.op("Slice", _distances(config)[None], _ints(0, 0, 0), square)
+    texts = net.op("Shape", "input_ids", end=1)
+    square = net.op("Concat", texts, _ints(config["num_attention_heads"]), length, length, axis=0)
+    corner = net.op("Slice", _distances(config)[None, None], _ints(0, 0, 0, 0), square)
+    is_text = net.op("Cast", "attention_mask", to=onnx.TensorProto.BOOL)
+    padding = net.op("Where", is_text, np.array(0, "f"), np.array(-1e9, "f"))
+    padding = net.op("Unsqueeze", padding, _ints(1, 2))
     # A short text uses only the middle rows of the table of distances.
     flat = net.op("Reshape", corner, _ints(-1))
     low, high = net.op("ReduceMin", flat), net.op("ReduceMax", flat)
     rows = low, net.op("Add", high, np.array([1], np.int32))
     corner = net.op("Sub", corner, low)
-    distances = [net.op("Expand", each, square) for each in (corner, net.swap(corner, 0, 2, 1))]
+    distances = [net.op("Expand", each, square) for each in (corner, net.flip(corner))]
     for layer in range(config["num_hidden_layers"]):
         name = f"deberta.encoder.layer.{layer}"
-        attended = net.attention(state, rows, distances, f"{name}.attention.self")
+        attended = net.attention(state, rows, distances, padding, f"{name}.attention.self")
         if layer == config["num_hidden_layers"] - 1:  # only the first place is classified
             state, attended = (net.op("Gather", x, _ints(0), axis=1) for x in (state, attended))
         change = net.coarse(attended, f"{name}.attention.output.dense")
@@ -63,10 +67,10 @@ def convert(config: dict[str, Any], safetensors: Path, target: Path) -> None:
 class _Network:
     """Each method adds nodes, and returns the name of their output."""
 
-    def __init__(self, config: dict[str, Any], weights: dict[str, Array]) -> None:
+    def __init__(self, config: dict[str, Any], weights: dict[str, Array], may_round: bool) -> None:
         self.weights, self.epsilon = weights, config["layer_norm_eps"]
         self.heads = config["num_attention_heads"]
-        self.is_rounded = config["hidden_size"] >= _ROUNDED_FROM
+        self.is_rounded = may_round and config["hidden_size"] >= _ROUNDED_FROM
         self.graph = onnx.GraphProto(name="deberta")
         table = weights["deberta.encoder.rel_embeddings.weight"].astype(np.float32)
         centred = table - table.mean(-1, keepdims=True)
@@ -115,38 +119,47 @@ class _Network:
     def norm(self, given: str, name: str) -> str:
         return self.op("LayerNormalization", given, *self.pair(name), epsilon=self.epsilon)
 
-    def attention(self, state: str, rows: tuple[str, str], distances: list[str], name: str) -> str:
+    def attention(
+        self, state: str, rows: tuple[str, str], distances: list[str], padding: str, name: str
+    ) -> str:
         """A score adds word against word, word against distance, and distance against word."""
         size = self.positions.shape[1] // self.heads
 
         def heads(part: str) -> str:
             flat = self.coarse(state, f"{name}.{part}_proj")
-            return self.swap(self.op("Reshape", flat, _ints(-1, self.heads, size)), 1, 0, 2)
+            return self.swap(self.op("Reshape", flat, _ints(0, 0, self.heads, size)), 0, 2, 1, 3)
 
         def by_distance(words: str, part: str, places: str) -> str:
             matrix, bias = self.pair(f"{name}.{part}_proj")
             table = (self.positions @ matrix.T + bias).reshape(-1, self.heads, size)
             used = self.op("Slice", table.transpose(1, 2, 0), *rows, np.array([2], np.int32))
-            return self.op("GatherElements", self.op("MatMul", words, used), places, axis=2)
+            return self.op("GatherElements", self.op("MatMul", words, used), places, axis=3)
 
         query, key, value = heads("query"), heads("key"), heads("value")
         scores = self.op(
             "Sum",
-            self.op("MatMul", query, self.swap(key, 0, 2, 1)),
+            self.op("MatMul", query, self.flip(key)),
             by_distance(query, "key", distances[0]),
-            self.swap(by_distance(key, "query", distances[1]), 0, 2, 1),
+            self.flip(by_distance(key, "query", distances[1])),
         )
-        shares = self.op("Softmax", self.op("Div", scores, np.array(math.sqrt(3 * size), "f")))
-        mixed = self.swap(self.op("MatMul", shares, value), 1, 0, 2)
-        return self.op("Reshape", mixed, _ints(1, -1, self.heads * size))
+        scores = self.op("Div", scores, np.array(math.sqrt(3 * size), "f"))
+        shares = self.op("Softmax", scores if self.is_rounded else self.op("Add", scores, padding))
+        mixed = self.swap(self.op("MatMul", shares, value), 0, 2, 1, 3)
+        return self.op("Reshape", mixed, _ints(0, 0, self.heads * size))
 
     def swap(self, given: str, *order: int) -> str:
         return self.op("Transpose", given, perm=order)
 
+    def flip(self, given: str) -> str:
+        return self.swap(given, 0, 1, 3, 2)
+
     def save(self, logits: str, target: Path) -> None:
         describe, types = onnx.helper.make_tensor_value_info, onnx.TensorProto
-        self.graph.input.append(describe("input_ids", types.INT64, [1, "tokens"]))
-        self.graph.output.append(describe(logits, types.FLOAT, [1, "labels"]))
+        # In 8 bits, texts would share a scale, and a verdict would depend on the rest of its batch.
+        texts = 1 if self.is_rounded else "texts"
+        for name in "input_ids", "attention_mask":
+            self.graph.input.append(describe(name, types.INT64, [texts, "tokens"]))
+        self.graph.output.append(describe(logits, types.FLOAT, [texts, "labels"]))
         sets = [onnx.helper.make_opsetid("", 20), onnx.helper.make_opsetid(_RUNTIME, 1)]
         model = onnx.helper.make_model(self.graph, opset_imports=sets, ir_version=9)
         # Weights in a file of their own are mapped into memory, and so load several times faster.

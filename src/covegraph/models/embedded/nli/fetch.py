@@ -10,6 +10,7 @@ from huggingface_hub import hf_hub_download, list_repo_files
 from covegraph.errors import ModelSetupError
 from covegraph.files import user_path
 from covegraph.models.embedded.nli import deberta
+from covegraph.models.embedded.nli.gpu import gpu_providers
 
 _PUBLISHED = ("model.onnx", "onnx/model.onnx")
 
@@ -30,7 +31,7 @@ def fetch_classifier(name: str, folder: Path) -> Path:
             if file.startswith(published):  # with its weights, if they are kept apart
                 shutil.copyfile(get(file), folder / Path(file).name)
     elif deberta.is_deberta_v3(config) and "model.safetensors" in files:
-        deberta.convert(config, get("model.safetensors"), target)
+        deberta.convert(config, get("model.safetensors"), target, may_round=not gpu_providers())
     else:
         _export(name, target)
     return target
@@ -55,6 +56,7 @@ def _export(name: str, target: Path) -> None:
     model = AutoModelForSequenceClassification.from_pretrained(
         source, dtype=torch.float32, attn_implementation="eager"
     )
-    given = dict(AutoTokenizer.from_pretrained(source)("It rains.", "It is.", return_tensors="pt"))
-    shapes = {key: {1: torch.export.Dim.AUTO} for key in given}
+    tokenizer = AutoTokenizer.from_pretrained(source)
+    given = dict(tokenizer(["It rains."] * 2, ["It is."] * 2, return_tensors="pt"))
+    shapes = {key: dict.fromkeys([0, 1], torch.export.Dim.AUTO) for key in given}
     torch.onnx.export(model.eval(), (), target, kwargs=given, dynamic_shapes=shapes, verbose=False)
