@@ -15,6 +15,7 @@ from benchmarks import simulated
 from benchmarks.common import cove, heading, row, stand_in
 from covegraph.agents import CoveMiddleware
 from covegraph.cli import REFUTED
+from tests.serving import serving
 
 
 def timed(work) -> float:
@@ -47,11 +48,29 @@ def through_middleware(model: str, inputs: dict[str, str]) -> float:
     return timed(lambda: agent.invoke({"messages": [("user", inputs["query"])]}))
 
 
+def through_stream(model: str, inputs: dict[str, str]) -> float:
+    graph = covegraph.load(model=model)
+    return timed(lambda: list(graph.stream(inputs, stream_mode="messages")))
+
+
+def through_server(model: str, inputs: dict[str, str]) -> float:
+    with serving("--model", model) as server:
+
+        def check(given: dict[str, str]) -> None:
+            body = {"text": given["draft"], "query": given["query"]}
+            server.post("/v1/check", json=body).raise_for_status()
+
+        check(simulated.text(1))
+        return timed(lambda: check(inputs))
+
+
 WAYS = {
     "`cove check`, with start-up": through_command,
     "`invoke`": through_invoke,
     "`ainvoke`": through_ainvoke,
+    "`stream`": through_stream,
     "Agent middleware": through_middleware,
+    "`/v1/check`": through_server,
 }
 
 

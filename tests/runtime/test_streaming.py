@@ -3,6 +3,7 @@
 import asyncio
 import threading
 from collections import Counter
+from importlib.metadata import version
 from itertools import accumulate
 
 import pytest
@@ -336,3 +337,13 @@ def test_after_a_draft_that_was_shown_the_checked_text_is_a_second_message(form)
     assert [(m.id, m.text) for m in host.get_state(thread).values["messages"][1:]] == [
         ("m", ANSWER)
     ]
+
+
+@pytest.mark.skipif(version("langgraph") >= "1.4", reason="LangGraph 1.4 drops this stream")
+@pytest.mark.filterwarnings("ignore:.*is deprecated")
+def test_langchains_stream_of_content_blocks_has_only_the_checked_text():
+    agent = create_agent(AgentModel(DRAFT), middleware=[CoveMiddleware(Checker())])
+
+    run = agent.stream_events(ASK, version="v3")
+
+    assert ["".join(message.text) for message in run.messages] == [ANSWER]

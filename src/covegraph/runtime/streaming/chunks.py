@@ -52,13 +52,13 @@ class Chunks:
             response_metadata=message.response_metadata,
             chunk_position="last",
         )
-        await self._put(last)
+        self.id = (await self._put(last)).id or self.id  # one format of stream gives its own
 
     def _put(self, chunk: AIMessageChunk) -> asyncio.Task[AIMessage]:
         self._queue.put_nowait(chunk)
         if self._sending is None:
-            speaking = _Speaker(queue=self._queue, name="cove", cache=False)
-            call = speaking.ainvoke("", self._config, stream=True)
+            speaking = _Speaker(queue=self._queue, name="cove", cache=False, streaming=True)
+            call = speaking.ainvoke("", self._config)
             self._sending = asyncio.create_task(call, context=Context())
         return self._sending
 
@@ -67,6 +67,7 @@ class _Speaker(BaseChatModel):
     """LangGraph and LangChain pass on a chat model's chunks, in each of their stream formats."""
 
     queue: Any
+    streaming: bool
 
     @property
     def _llm_type(self) -> str:
