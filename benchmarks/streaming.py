@@ -15,9 +15,9 @@ from benchmarks import simulated
 from benchmarks.common import heading, row, stand_in
 from tests.serving import CHAT, asking, events_of, serving, text_of
 
-SENTENCES = 10
+SENTENCES = 10  # every fifth is wrong
 # New names each time, so that no reply is shared and a mixed-up one shows.
-_firsts = itertools.count(1000, SENTENCES)
+_firsts = itertools.count(1000, 2 * SENTENCES)
 
 
 @dataclass
@@ -28,9 +28,11 @@ class Heard:
     error: str | None = None
 
 
-async def ask(session: aiohttp.ClientSession, url: str, evidence: bool, stream: bool) -> Heard:
-    query = simulated.prose_query(SENTENCES, number := next(_firsts))
-    right = simulated.corrected(simulated.text(SENTENCES, number)["draft"])
+async def ask(
+    session: aiohttp.ClientSession, url: str, evidence: bool, stream: bool, size: int = SENTENCES
+) -> Heard:
+    query = simulated.prose_query(size, number := next(_firsts))
+    right = simulated.corrected(simulated.text(size, number)["draft"])
     facts = [f"{fact}." for fact in right.removesuffix(".").split(". ")]
     body = asking(query, stream=stream, **({"evidence": facts} if evidence else {}))
     began, first, text, error = time.perf_counter(), None, "", None
@@ -54,22 +56,22 @@ def client() -> aiohttp.ClientSession:
     return aiohttp.ClientSession(connector=connector, timeout=no_limit, read_bufsize=2**20)
 
 
-async def latency(upstream: str, url: str, repeats: int) -> None:
+async def latency(upstream: str, url: str, repeats: int, size: int) -> None:
     async def times(url: str, evidence: bool, stream: bool) -> tuple[float, float]:
-        _, *heard = [await ask(session, url, evidence, stream) for _ in range(repeats + 1)]
+        _, *heard = [await ask(session, url, evidence, stream, size) for _ in range(repeats + 1)]
         if url != upstream and not all(each.is_right for each in heard):
             raise SystemExit(f"A wrong answer is not worth timing: {heard}")
         return median(each.first for each in heard), median(each.last for each in heard)
 
     async with client() as session:
         _, unchecked = await times(upstream, False, True)
-        heading("Check", "Unchecked stream", "Whole answer", "First sentence", "Last sentence")
         for name, evidence in ("From memory", False), ("Against evidence", True):
             _, whole = await times(url, evidence, False)
             first, last = await times(url, evidence, True)
             sooner, later = f"{whole / first:.1f}x sooner", f"{last / unchecked - 1:.0%} later"
             shown = f"{first:.2f} s, {sooner}", f"{last:.2f} s, {later}"
-            row(name, f"{unchecked:.2f} s", f"{whole:.2f} s", *shown)
+            ending = "wrong" if size % 5 == 0 else "right"
+            row(name, f"{size}, the last {ending}", f"{unchecked:.2f} s", f"{whole:.2f} s", *shown)
 
 
 async def load(url: str, process: psutil.Process, streams: int, seconds: float) -> list[object]:
@@ -95,7 +97,9 @@ async def load(url: str, process: psutil.Process, streams: int, seconds: float) 
 @click.option("--seconds", default=300, show_default=True, help="Of each load. 0 skips them.")
 def main(repeats: int, streams: int, seconds: int) -> None:
     with stand_in("--gpu") as upstream, serving("--model", f"tgi:{upstream}") as cove:
-        asyncio.run(latency(upstream, cove.url, repeats))
+        heading("Check", "Sentences", "Unchecked stream", "Whole answer", "First text", "Last text")
+        for size in SENTENCES, SENTENCES + 2:
+            asyncio.run(latency(upstream, cove.url, repeats, size))
     if seconds:
         print()
         heading("Calls that fail", "Right", "Wrong", "Lost", "Memory at each fifth, MB")
