@@ -32,8 +32,12 @@ class TgiModel(ServedModel):
         super().__init__(settings, f"tgi:{settings.url}", server=base)
         self._max_stops = 4
         self._adapter = settings.model
-        self._always_samples = False
+        self._always_samples = self._has_revision = False
         self._cold: dict[int, int] = {}  # calls that are computing each prefix; 0 once it is cached
+
+    async def is_identified(self) -> bool:
+        """With no revision, its name is only a folder's or a tokenizer's."""
+        return await super().is_identified() and self._has_revision
 
     async def _meet(self) -> None:
         async def read_info() -> None:
@@ -46,9 +50,8 @@ class TgiModel(ServedModel):
                 named, revision = info.get("model_id"), info.get("model_sha")
                 self._adapter = "" if self.settings.model in ("tgi", named) else self.settings.model
                 self.public_name = self._adapter or str(named)
-                # With no revision, the name is a folder's or a tokenizer's, and says too little.
-                weights = f"{self._server} {named} {revision} {self._adapter}".rstrip()
-                self._weights = weights if revision else self.name
+                self._weights = f"{self._server} {named} {revision} {self._adapter}".rstrip()
+                self._has_revision = bool(revision)
 
         with suppress(NotFound):  # a proxy may pass on only the routes that generate
             await self._traffic.retry(read_info, min(self.timeout, MEETING_SECONDS))
