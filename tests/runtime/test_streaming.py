@@ -168,7 +168,7 @@ def test_a_reader_who_leaves_ends_the_draft_and_its_checks():
     async def read_one(graph):
         events = graph.astream({"query": PROSE_QUERY}, stream_mode="messages")
         await anext(events)
-        assert server.in_flight >= 2
+        await until(lambda: server.in_flight >= 2)
         await events.aclose()
         await until(lambda: server.in_flight == 0)
 
