@@ -11,9 +11,10 @@ from covegraph.agents.conversation import KEY
 from covegraph.agents.early import Early
 from covegraph.agents.progress import Progress
 from covegraph.errors import ModelError
+from covegraph.models.completion import Json
 from covegraph.runtime.streaming.ahead import discard
 from covegraph.serve.errors import api_error
-from covegraph.serve.proxy import Exchange, Json
+from covegraph.serve.proxy import Exchange
 
 QUIET_SECONDS = 15  # after which a comment keeps proxies from closing the connection
 

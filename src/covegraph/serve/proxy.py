@@ -5,7 +5,6 @@ import time
 import uuid
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
 
 from langchain_core.messages import AIMessage, BaseMessage, convert_to_messages
 
@@ -14,12 +13,11 @@ from covegraph.agents.conversation import KEY, is_answer
 from covegraph.agents.early import Early
 from covegraph.agents.verifier import Verifier
 from covegraph.errors import InputError
+from covegraph.models.completion import Json
 from covegraph.models.served import ServedModel
 from covegraph.runtime.streaming.ahead import discard
 from covegraph.serve.metrics import Metrics
 from covegraph.serve.shapes import ChatRequest, sources
-
-Json = dict[str, Any]
 
 
 @dataclass(frozen=True)
