@@ -18,6 +18,7 @@ _FIGURE = re.compile(
 _TIME = re.compile(r"(?<![\d:])([01]?\d|2[0-3]):([0-5]?\d)(?![\d:])")
 _NUMBERS = ["two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"]
 _SPELLED = re.compile(rf"\b(?:{'|'.join(_NUMBERS)})\b", re.IGNORECASE | re.ASCII)
+_TEMPERATURE = re.compile(r"degrees ([cfk]|celsius|centigrade|fahrenheit|kelvin)", re.IGNORECASE)
 _NO_UNITS = {"a", "as", "at", "in"}  # to a library of units, these are years, inches and so on
 
 
@@ -95,7 +96,8 @@ def _differ(one: _Figure, other: _Figure) -> bool:
 
 @cache
 def _unit(word: str) -> Any:
-    word = re.sub(r"(?i)^degrees (\w)\w*", lambda degrees: f"°{degrees[1].upper()}", word)
+    if scale := _TEMPERATURE.fullmatch(word):
+        word = f"°{scale[1][0].upper()}"
     try:
         return None if word in _NO_UNITS else _units().parse_units(word)
     except Exception:  # most words after a number are no unit, which pint reports in many ways
