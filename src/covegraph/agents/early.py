@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from contextvars import Context
+from functools import cached_property
 from typing import Any, Protocol
 
 from langchain_core.messages import BaseMessage
@@ -12,14 +13,16 @@ from langchain_core.runnables import RunnableConfig
 from covegraph.agents import conversation, outcome
 from covegraph.agents.graphs import Graphs
 from covegraph.agents.progress import Progress
+from covegraph.agents.tool_results import depend_on_reply
 from covegraph.errors import ModelError
 from covegraph.results import Inputs, Source
 from covegraph.runtime.callbacks import early_config
 from covegraph.runtime.compiler import preview
 from covegraph.runtime.loaded import origin
 from covegraph.runtime.state import Compiled
-from covegraph.runtime.streaming.ahead import AHEAD, Ahead, discard
+from covegraph.runtime.streaming.ahead import AHEAD, Ahead
 from covegraph.runtime.streaming.release import Release
+from covegraph.runtime.streaming.tasks import discard_soon
 from covegraph.text.tasks import stays_prose
 
 
@@ -46,7 +49,7 @@ class Early:
         given: Sequence[Source] = (),
     ) -> None:
         self._verifier, self._history, self._given = verifier, history, given
-        self._loop, self._ahead, self.progress = loop, Ahead(), progress
+        self._ahead, self.progress = Ahead(), progress
         self.shared = {AHEAD: self._ahead}  # for the `configurable` of the run on the whole draft
         self._config = early_config(config)
         self._config["configurable"] |= self.shared
@@ -66,18 +69,21 @@ class Early:
 
     def close(self) -> None:
         self.release.close()
-        if self._resolving and not self._loop.is_closed():
-            self._loop.call_soon_threadsafe(discard, self._resolving)
+        discard_soon(self._resolving)
+
+    @cached_property
+    def _evidence_may_change(self) -> bool:
+        return depend_on_reply(self._history)
 
     async def _preview(self, opening: str, heard: str) -> str | None:
         verifier, question = self._verifier, conversation.question(self._history)
         if opening.lstrip().startswith(("{", "[")):  # it may be JSON, which is left alone
             return None
-        choice = verifier.graphs.check_opening
-        found = await asyncio.to_thread(choice, self._history, question, opening, self._given)
-        if found is None:
+        if await asyncio.to_thread(lambda: self._evidence_may_change):
             return None
-        (graph, inputs, needs_question), is_final = found
+        turn = self._history, question, opening, self._given
+        check, is_final = await asyncio.to_thread(verifier.graphs.check_opening, *turn)
+        graph, inputs, needs_question = check
         if needs_question and (resolved := await self.resolved()):
             question = resolved["answer"]
         loaded = origin(graph)

@@ -10,7 +10,6 @@ from typing_extensions import TypedDict
 from covegraph.agents import sources
 from covegraph.agents.arguments import is_phrase
 from covegraph.agents.outage import Required
-from covegraph.agents.tool_results import depend_on_reply
 from covegraph.errors import InputError, suggest
 from covegraph.models import Model
 from covegraph.results import Inputs, Source
@@ -83,13 +82,8 @@ class Graphs:
 
     def check_opening(
         self, history: Sequence[BaseMessage], question: str, text: str, given: Sequence[Source]
-    ) -> tuple[Check, bool] | None:
-        """For the start of some prose, with whether all of it is sure to get the same graph.
-
-        None if the rest could change the evidence.
-        """
-        if depend_on_reply(history):
-            return None
+    ) -> tuple[Check, bool]:
+        """For the start of some prose, with whether all of it is sure to get the same graph."""
         check = self.check(history, question, text, given)
         if check.graph is self._from_memory:
             return check, not sources.may_gain_prompt(history, self._system_prompt)

@@ -12,7 +12,7 @@ from covegraph.agents.early import Early
 from covegraph.agents.progress import Progress
 from covegraph.errors import ModelError
 from covegraph.models.completion import Json
-from covegraph.runtime.streaming.ahead import discard
+from covegraph.runtime.streaming.tasks import discard
 from covegraph.serve.errors import api_error
 from covegraph.serve.proxy import Exchange
 

@@ -15,7 +15,7 @@ from covegraph.agents.verifier import Verifier
 from covegraph.errors import InputError
 from covegraph.models.completion import Json
 from covegraph.models.served import ServedModel
-from covegraph.runtime.streaming.ahead import discard
+from covegraph.runtime.streaming.tasks import discard
 from covegraph.serve.metrics import Metrics
 from covegraph.serve.shapes import ChatRequest, sources
 

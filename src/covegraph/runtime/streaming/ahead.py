@@ -7,6 +7,7 @@ from typing import Any
 from langchain_core.runnables import RunnableConfig
 
 from covegraph.runtime.state import Frame
+from covegraph.runtime.streaming.tasks import discard
 
 AHEAD = "cove_ahead"  # in `configurable`
 EARLY = "cove_early"  # the same, in a run on an opening: the config for its branches
@@ -35,9 +36,3 @@ class Ahead:
             for _, task in started:
                 discard(task)
         self._started.clear()
-
-
-def discard(task: asyncio.Task[Any]) -> None:
-    """Cancels a task whose failure, if it has one, no longer matters."""
-    task.cancel()
-    task.add_done_callback(lambda done: done.cancelled() or done.exception())

@@ -12,7 +12,7 @@ from langchain_core.messages.tool import tool_call_chunk
 from langchain_core.outputs import ChatGenerationChunk, ChatResult
 from langchain_core.runnables import RunnableConfig
 
-from covegraph.runtime.streaming.ahead import discard
+from covegraph.runtime.streaming.tasks import discard_soon
 
 
 class Chunks:
@@ -35,8 +35,7 @@ class Chunks:
         await Chunks(self._config, f"{self.id}-again").finish(message)
 
     def cancel(self) -> None:
-        if self._sending and not self._sending.get_loop().is_closed():
-            self._sending.get_loop().call_soon_threadsafe(discard, self._sending)
+        discard_soon(self._sending)
 
     async def _end(self, message: AIMessage, rest: str) -> None:
         calls = [

@@ -2,12 +2,11 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
-from contextlib import suppress
-from contextvars import Context
 
 from covegraph.errors import CoveError
 from covegraph.results import NOTHING_CONFIRMED
-from covegraph.runtime.streaming.ahead import Ahead, discard
+from covegraph.runtime.streaming.ahead import Ahead
+from covegraph.runtime.streaming.tasks import discard, soon
 from covegraph.text.openings import may_have_settled, settled_ends, through_last_sentence
 
 # The answer to an opening, given that and all that has been heard. None if it could yet change.
@@ -36,16 +35,12 @@ class Release:
         """All of the draft so far. It starts again if the model's call has to."""
         known, self._latest = len(self._latest), draft
         if may_have_settled(draft, min(known, len(draft))):
-            self._soon(self._advance)
+            soon(self._loop, self._advance)
 
     def close(self) -> None:
         """Nothing more is sent, and checks that are still running end."""
         self._is_closed = True
-        self._soon(self._cancel)
-
-    def _soon(self, callback: Callable[[], None]) -> None:
-        with suppress(RuntimeError):  # the loop has closed, and taken its tasks with it
-            self._loop.call_soon_threadsafe(callback, context=Context())
+        soon(self._loop, self._cancel)
 
     def _advance(self) -> None:
         if self._is_closed or self._latest == self._heard:
