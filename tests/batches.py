@@ -2,14 +2,12 @@
 
 import json
 import subprocess
-import sys
-from pathlib import Path
 
 from click.testing import CliRunner
 
 from covegraph.cli import main
+from tests.commands import COVE
 
-COVE = Path(sys.executable).with_name("cove")
 FILES = {
     "graph.yaml": """\
 task: pack

@@ -1,8 +1,13 @@
-"""Running `cove` in this process."""
+"""Running `cove`, most often in this process."""
+
+import sys
+from pathlib import Path
 
 from click.testing import CliRunner
 
 from covegraph.cli import main
+
+COVE = Path(sys.executable).with_name("cove")
 
 
 def cove(*arguments, stdin=None, **options):

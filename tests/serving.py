@@ -3,14 +3,13 @@
 import json
 import os
 import subprocess
-import sys
 import tempfile
 from contextlib import contextmanager
-from pathlib import Path
 
 import httpx2
 
-COVE = Path(sys.executable).with_name("cove")
+from tests.commands import COVE
+
 CHAT = "/v1/chat/completions"
 
 

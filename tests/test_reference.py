@@ -7,13 +7,15 @@ from pathlib import Path
 
 import pytest
 
+from tests.commands import COVE
+
 DOCS = Path(__file__).parents[1] / "docs"
 
 
 @pytest.fixture(scope="module")
 def schema():
     """From a process of its own, since other tests register kinds in this one."""
-    return subprocess.check_output([Path(sys.executable).with_name("cove"), "schema"])
+    return subprocess.check_output([COVE, "schema"])
 
 
 def test_the_page_is_up_to_date(schema):

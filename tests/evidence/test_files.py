@@ -13,10 +13,10 @@ from langchain_core.embeddings import DeterministicFakeEmbedding
 
 from covegraph.errors import InputError
 from covegraph.evidence import as_retriever, embedding_retriever, read_evidence
+from tests.commands import COVE
 from tests.scripted import Scripted
 from tests.standin import StandIn
 
-COVE = Path(sys.executable).with_name("cove")
 PARIS, WARSAW = "Marie Curie was born in Paris.", "Marie Curie was born in Warsaw."
 # Prints the best passage's source, and the files of the evidence that were opened.
 SEARCH = """

@@ -13,8 +13,7 @@ import pytest
 import covegraph
 from covegraph.results import NOTHING_CONFIRMED
 from tests import scripted
-from tests.batches import COVE
-from tests.commands import cove
+from tests.commands import COVE, cove
 from tests.prompts import read
 from tests.scripted import BIRTHPLACE
 from tests.standin import FAULTS, Rejected, StandIn

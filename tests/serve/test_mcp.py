@@ -5,9 +5,9 @@ import json
 
 from mcp import Client, StdioServerParameters
 
+from tests.commands import COVE
 from tests.hosts import Checker
 from tests.scripted import PROSE, PROSE_CORRECTED, PROSE_QUERY
-from tests.serving import COVE
 from tests.standin import StandIn
 
 
