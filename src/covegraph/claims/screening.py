@@ -54,7 +54,7 @@ async def screen(step: Step, claims: list[Claim], model: str | None) -> list[Cla
                 return "Its question gave the answer away."
             if is_closed(question):
                 return "Its question asked for yes or no."
-        if item and item != value and len(claims) > 1 and not mentions(question, item):
+        if item and item != value and len(claims) > 1 and not _names(question, item):
             return "Its question did not name the item."
         return "Its question named no subject." if lacks_subject(question) else None
 
@@ -78,6 +78,11 @@ async def screen(step: Step, claims: list[Claim], model: str | None) -> list[Cla
         return claim | ({"question": None, "note": note} if note else {"question": question})
 
     return list(await asyncio.gather(*map(screened, claims)))
+
+
+def _names(question: str, item: str) -> bool:
+    """An item may be all small words, as "The Who" is."""
+    return mentions(question, item) or f" {fold(item)} " in f" {fold(question)} "
 
 
 def _stretches(text: str, sizes: set[int]) -> Iterator[str]:
