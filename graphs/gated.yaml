@@ -18,12 +18,16 @@ nodes:
       stated: {kind: claims, template: claims.j2, long_template: split.j2, conditions: conditions.j2}
       # 2. Gather findings: passages if the run has evidence, or else blind answers.
       found: {kind: retrieve, over: stated, by: statement, words: 150, optional: true}
-      answered: {kind: answer, over: found, template: recall.j2, where: evidence is none}
-      # 3. Judge each whole claim. In doubt, ask again; before dropping prose, ask the query again.
+      answered: {kind: answer, over: found, template: recall.j2, where: evidence is none,
+        in_turn: settings.unverified == 'drop'}
+      # 3. Judge each whole claim. An item that has not failed is asked what was left waiting.
       judged: {kind: judge, over: answered}
-      again: {kind: answer, over: judged, template: explain.j2, follow_up: true, where: "
+      rest: {kind: answer, over: judged, template: recall.j2, where: waiting and not item_disputed}
+      all_judged: {kind: judge, over: rest}
+      # In doubt, ask again. Before dropping prose, ask the query again.
+      again: {kind: answer, over: all_judged, template: explain.j2, follow_up: true, where: "
         not (agreed and support >= settings.threshold or conflict >= settings.sure)
-        and not (item and disputed or hearsay) and (evidence is none or settings.fallback)"}
+        and not (item_disputed or hearsay) and (evidence is none or settings.fallback)"}
       rejudged: {kind: judge, over: again}
       retold: {kind: account, over: rejudged, template: account.j2, where: "
         settings.unverified == 'drop' and evidence is none and not (item or agreed or disputed or hearsay)"}

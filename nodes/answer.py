@@ -3,7 +3,7 @@ from typing import ClassVar
 
 from pydantic import Field, PositiveInt
 
-from covegraph.claims.record import Claim, ClaimStep, failure, fields, gained, questions_of
+from covegraph.claims.record import Claim, ClaimStep, failure, fields, gained, item_of, questions_of
 from covegraph.claims.replies import answer_in, whole_part, word_chances
 from covegraph.claims.screening import check_screening, screen
 from covegraph.errors import ModelError
@@ -34,6 +34,9 @@ class Answer(ClaimStep):
     """A template of the pack, which reads only `question`."""
     where: Expression = "true"
     """Which claims to ask about. Reads a claim's fields as variables."""
+    in_turn: Expression = "false"
+    """When to answer only each item's first claim, if a list has more claims than the model takes
+    calls at once. The others are `waiting`, so a later node can pass over failed items."""
     follow_up: bool = False
     """Where earlier answers left out a part of the claim, plan a new question on that part."""
     unmeasured: float = Field(default=0.8, ge=0, le=1)
@@ -49,10 +52,16 @@ class Answer(ClaimStep):
     def reads(self, flow: Flow, claims: Lineage) -> list[Lineage]:
         check_screening(flow, claims)
         flow.expression(self.where, "where", given=flow.fields_of(claims))
+        flow.expression(self.in_turn, "in_turn")
         return [flow.blind_template(self.template, "template", {"question": Lineage(shape="text")})]
 
     async def revise(self, step: Step, claims: list[Claim]) -> list[Claim]:
         chosen = [n for n, claim in enumerate(claims) if step.evaluate(self.where, **fields(claim))]
+        if len(chosen) > step.model(self.model).calls_at_once and step.evaluate(self.in_turn):
+            firsts = {item_of(claims[n]) or n: n for n in reversed(chosen)}
+            for n in chosen:
+                claims[n] = claims[n] | {"waiting": True}
+            chosen = sorted(firsts.values())
         screened = await screen(step, [claims[n] for n in chosen], self.model)
         if self.follow_up:
             screened = list(await asyncio.gather(*(self._followed(step, c) for c in screened)))
@@ -63,7 +72,7 @@ class Answer(ClaimStep):
             found = (
                 self._finding(claim, q, r) for q in questions_of(claim) for r in by_question[q]
             )
-            claims[n] = gained(claim, *found) | {"value": claims[n].get("value")}
+            claims[n] = gained(claim, *found) | {"value": claims[n].get("value"), "waiting": False}
         return claims
 
     async def _followed(self, step: Step, claim: Claim) -> Claim:

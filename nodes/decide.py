@@ -104,4 +104,6 @@ def _why(claim: Claim, is_unsupported: bool) -> tuple[Reason, str]:
     if claim["agreed"] or claim["disputed"]:
         side = "agrees" if claim["agreed"] else "differs"
         return "undecided", f"The blind answer {side}, but the model is not sure."
+    if claim.get("waiting") and claim["item_disputed"]:
+        return "undecided", "Not asked, since the item fails another condition."
     return "undecided", claim.get("note") or "The blind answer does not confirm it."

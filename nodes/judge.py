@@ -3,7 +3,15 @@ import math
 from typing import Literal
 
 from covegraph.claims.judging import NO, YES, Judging, source_of
-from covegraph.claims.record import Claim, failure, gained, is_trusted, judgements, sureness
+from covegraph.claims.record import (
+    Claim,
+    failure,
+    gained,
+    is_trusted,
+    item_of,
+    judgements,
+    sureness,
+)
 from covegraph.errors import ModelError
 from covegraph.extend import Expression, Flow, Lineage, Step, node_kind
 from covegraph.results import Finding
@@ -15,9 +23,10 @@ class Judge(Judging):
     """Weigh each whole statement against the findings that it has gained since it last was.
 
     A claim gains `support` and `conflict`, from 0 to 1, over all its judgements so far. It is
-    `agreed` if any of them said True, and `disputed` if any said False. Passages that are not
-    trusted count for none of these. If they back it and no other passage disputes it, it is
-    `hearsay`. `classified` says that the judge is a classifier.
+    `agreed` if any of them said True, and `disputed` if any said False. In a list, it is
+    `item_disputed` if any claim about its item is. Passages that are not trusted count for none
+    of these. If they back it and no other passage disputes it, it is `hearsay`. `classified` says
+    that the judge is a classifier.
     """
 
     against: Expression | None = None
@@ -26,7 +35,10 @@ class Judge(Judging):
     """Where a classifier disputes a claim, have it weigh each passage by itself too. `direct` is
     then the conflict with the worst of them, or 0 if a closer one backs it. Else it is null."""
 
-    adds = ("support", "conflict", "agreed", "disputed", "direct", "hearsay", "classified")
+    adds = (
+        *("support", "conflict", "agreed", "disputed", "item_disputed"),
+        *("direct", "hearsay", "classified"),
+    )
 
     def reads(self, flow: Flow, claims: Lineage) -> list[Lineage]:
         texts = [flow.expression(self.against, "against")] if self.against else []
@@ -35,7 +47,9 @@ class Judge(Judging):
     async def revise(self, step: Step, claims: list[Claim]) -> list[Claim]:
         texts = (step.evaluate(self.against) or []) if self.against else []
         texts = [texts] if isinstance(texts, str) else [str(text) for text in texts if text]
-        return list(await asyncio.gather(*(self._judged(step, claim, texts) for claim in claims)))
+        judged = await asyncio.gather(*(self._judged(step, claim, texts) for claim in claims))
+        disputed = {item_of(claim) for claim in judged if claim["disputed"]} - {None}
+        return [claim | {"item_disputed": item_of(claim) in disputed} for claim in judged]
 
     async def _judged(self, step: Step, claim: Claim, texts: list[str]) -> Claim:
         known = claim["findings"]

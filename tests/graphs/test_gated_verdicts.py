@@ -274,6 +274,12 @@ def test_a_second_answer_to_the_query_can_confirm_prose_but_not_refute_it(accoun
     assert using.asked("account", "query") == [scripted.PROSE_QUERY]
 
 
+def test_a_second_answer_to_the_query_does_not_save_what_a_direct_question_disputes():
+    using = model(account=TAUGHT, explain="Marie Curie taught in Paris.")
+
+    assert each(run(TAUGHT, using), "verdict") == ["inconsistent"]
+
+
 def test_a_second_answer_to_the_query_does_not_confirm_its_premise():
     result = run(TAUGHT, model(account=TAUGHT), query="Why did Marie Curie teach in Lyon?")
 

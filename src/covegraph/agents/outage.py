@@ -29,6 +29,10 @@ class Required(Model):
         with _as_outage():
             return await self.model.complete(request)
 
+    @property
+    def calls_at_once(self) -> int:
+        return self.model.calls_at_once
+
     def beside(self, other: Model) -> Model:
         return other if isinstance(other, Required) else Required(other)
 

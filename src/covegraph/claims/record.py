@@ -1,7 +1,7 @@
 """A claim on its way to the result: plain data, to which each step adds."""
 
 from abc import abstractmethod
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from typing import Any, ClassVar, cast
 
 from typing_extensions import TypedDict
@@ -29,16 +29,18 @@ class Claim(TypedDict, total=False):
     questions: list[str]  # where one would not cover it
     context: str  # what a new question needs to name its subject
     findings: list[Finding]
+    waiting: bool  # its question has not had its turn
     cove_calls: dict[str, list[str]]  # see `results.made_by`
     evidence: list[Source] | None  # from `retrieve`; null if the run has none
     words: int  # this and the next three are from `retrieve` too
     novel: int
     novel_figures: int
     denied: int
-    support: float  # this and the next six are from `judge`
+    support: float  # this and the next seven are from `judge`
     conflict: float
     agreed: bool
     disputed: bool
+    item_disputed: bool
     direct: float | None
     hearsay: bool
     classified: bool
@@ -82,6 +84,11 @@ def failure(step: Step, error: ModelError) -> Finding:
     return Finding(kind="failure", text=str(error), calls=calls)
 
 
+def item_of(claim: Claim) -> Hashable:
+    """The same for all claims about one item of a list, and None for any other."""
+    return (claim["item"], *(claim.get("span") or ())) if claim.get("item") else None
+
+
 def questions_of(claim: Claim) -> list[str]:
     return list(dict.fromkeys(filter(None, [claim.get("question"), *claim.get("questions", [])])))
 
@@ -119,7 +126,7 @@ class ClaimStep(Passing):
             require(flow, claims, "over", "statement", "a 'claims' node")
         flow.variable("query")
         made = flow.derived(claims, *self.reads(flow, claims))
-        return claims.plus(dict.fromkeys(["statement", "findings", *self.adds], made))
+        return claims.plus(dict.fromkeys(["statement", "findings", "waiting", *self.adds], made))
 
     def reads(self, flow: Flow, claims: Lineage) -> list[Lineage]:
         """Declares what the kind reads beside its claims."""

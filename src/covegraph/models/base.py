@@ -73,6 +73,7 @@ class Model(ABC):
     """Completes prompts. Making one loads nothing and contacts nobody."""
 
     name: str  # for people and traces, so never a key
+    concurrency = 16
 
     @abstractmethod
     async def complete(self, request: Request) -> Reply:
@@ -92,6 +93,11 @@ class Model(ABC):
     def beside(self, other: "Model") -> "Model":
         """Another model of the same run. A wrapper, such as a cache, wraps that one too."""
         return other
+
+    @property
+    def calls_at_once(self) -> int:
+        """What its server allows, which is known once the server has been met."""
+        return self.concurrency
 
     @property
     def classifies(self) -> bool:

@@ -58,6 +58,10 @@ class CachedModel(Model):
     async def is_identified(self) -> bool:
         return await self.model.is_identified()
 
+    @property
+    def calls_at_once(self) -> int:
+        return self.model.calls_at_once
+
     def beside(self, other: Model) -> Model:
         return other if isinstance(other, CachedModel) else CachedModel(other, self.path)
 

@@ -37,7 +37,6 @@ class ServedModel(Model):
     """A back end supplies `_send`, which makes one attempt, and may supply `_meet`."""
 
     timeout = 120.0
-    concurrency = 16
     chat = False
     thinking_tokens = 4096  # added to the limit of a model that is seen to reason
     for_more_room = "use a model with a longer context"
@@ -63,6 +62,10 @@ class ServedModel(Model):
 
     def __deepcopy__(self, memo: object) -> Self:
         return self
+
+    @property
+    def calls_at_once(self) -> int:
+        return self.settings.concurrency or self.concurrency
 
     async def complete(self, request: Request) -> Reply:
         with self._named_errors():
@@ -136,7 +139,7 @@ class ServedModel(Model):
         if self._identity not in ("", identity):
             logging.getLogger("covegraph").warning("%s now runs another model.", self.name)
             self._forget_habits()
-            self._traffic.limit = self.settings.concurrency or self.concurrency
+            self._traffic.limit = self.calls_at_once
         self._identity = identity
         self._met_at, self._met_over = time.monotonic(), connections(self._server)
 

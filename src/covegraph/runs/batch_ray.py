@@ -18,7 +18,7 @@ from covegraph.models.loop import run_async
 from covegraph.models.registry import open_model
 from covegraph.models.served import ServedModel
 from covegraph.runs.batch_rows import Answered, Job, answer
-from covegraph.runs.batch_setup import calls_at_once, describe, differences
+from covegraph.runs.batch_setup import describe, differences
 from covegraph.runtime.compiler import load
 from covegraph.runtime.loaded import origin
 from covegraph.runtime.state import Compiled
@@ -102,7 +102,7 @@ def _share(model: Model, workers: int) -> Model:
     """The model with one worker's part of its server's places."""
     if not (isinstance(model, ServedModel) and model.settings.url):
         return model
-    return open_model(replace(model.settings, concurrency=max(calls_at_once(model) // workers, 1)))
+    return open_model(replace(model.settings, concurrency=max(model.calls_at_once // workers, 1)))
 
 
 @contextmanager

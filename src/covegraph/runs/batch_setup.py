@@ -89,13 +89,6 @@ def _texts(evidence: Any, without: Path) -> list[str]:
     return [passage.page_content for passage in passages]
 
 
-def calls_at_once(model: Model) -> int:
-    """What the model's server allows. Known once `describe` has met it."""
-    if isinstance(model, ServedModel):
-        return model.settings.concurrency or model.concurrency
-    return ServedModel.concurrency
-
-
 def rows_at_once(graph: Compiled) -> int:
     """A row has a call out except between its steps, so twice the server's places fill them."""
-    return 2 * max(map(calls_at_once, origin(graph).models.values()))
+    return 2 * max(model.calls_at_once for model in origin(graph).models.values())

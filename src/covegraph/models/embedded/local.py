@@ -61,7 +61,7 @@ class LocalModel(ServedModel):
 
     async def _start(self, engine: Engine) -> None:
         await self._introduce()  # the file may have been replaced
-        await engine.start(self._path, self._weights, self.settings.concurrency or self.concurrency)
+        await engine.start(self._path, self._weights, self.calls_at_once)
 
     async def _send(self, request: Request) -> Reply:
         engine = await self._engine()  # started again if it has died
