@@ -90,6 +90,9 @@ class Model(ABC):
         """Whether `identity` tells this model from every other. If not, it is never cached."""
         return True
 
+    def load_ahead(self) -> None:  # noqa: B027  (most have nothing to load)
+        """A run has begun that may call it. It may start loading, but returns at once."""
+
     def beside(self, other: "Model") -> "Model":
         """Another model of the same run. A wrapper, such as a cache, wraps that one too."""
         return other

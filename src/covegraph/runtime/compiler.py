@@ -104,6 +104,8 @@ def _compile(loaded: Loaded, checkpointer: Checkpointer) -> Compiled:
 
     async def begin(inputs: RunInputs, config: RunnableConfig) -> LevelState:
         frame = first_frame(inputs, graph, loaded.checked.packs)
+        for model in loaded.models.values():
+            model.load_ahead()
 
         async def answer_to(opening: str) -> str:
             early = await preview(loaded, inputs | {"draft": opening}, frame["task"], config)

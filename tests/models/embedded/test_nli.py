@@ -131,6 +131,36 @@ print(*(claim["verdict"] for claim in result["claims"]))
     assert not (tmp_path / "cache/models").exists()
 
 
+def test_a_run_loads_its_judge_while_it_drafts_but_does_not_download_it(tmp_path):
+    judged(SMALL)
+    program = f"""
+import asyncio, sys, covegraph
+from covegraph.models import Model, Reply
+
+class Slow(Model):
+    name = "slow"
+
+    async def complete(self, request):
+        for _ in range(int(sys.argv[1])):
+            if "covegraph.models.embedded.nli.classifier" not in sys.modules:
+                await asyncio.sleep(0.1)
+        return Reply("Chat")
+
+covegraph.load(model=Slow(), judge="nli:{SMALL}").invoke({{"query": "Good morning!"}})
+print("covegraph.models.embedded.nli.classifier" in sys.modules)
+"""
+
+    def loads(tenths, **environment):
+        command = [sys.executable, "-c", program, str(tenths)]
+        done = subprocess.run(command, env=os.environ | environment, capture_output=True, text=True)
+        assert done.stderr == ""
+        return done.stdout.strip()
+
+    assert loads(600) == "True"
+    assert loads(10, COVE_CACHE=str(tmp_path)) == "False"
+    assert not (tmp_path / "classifiers").exists()
+
+
 def test_a_long_source_gives_way_and_a_long_statement_is_refused():
     filler = "Gulls follow it across the bay. " * 200
 

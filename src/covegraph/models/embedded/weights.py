@@ -13,6 +13,8 @@ from covegraph.models.embedded.manifest import downloaded
 from covegraph.models.embedded.nli.gpu import gpu_providers
 from covegraph.models.embedded.worker import Worker
 
+Kind = Literal["language", "classifier"]
+
 
 async def locate(name: str) -> Path:
     """The file of that name, or else the Hub model, which is downloaded the first time."""
@@ -25,16 +27,9 @@ async def locate(name: str) -> Path:
     return await fetched("language", name)
 
 
-async def fetched(kind: Literal["language", "classifier"], name: str) -> Path:
+async def fetched(kind: Kind, name: str) -> Path:
     """The model's file in the cache, where a worker puts it the first time."""
-    key = name
-    if kind == "classifier" and (source := user_path(name)).is_dir():  # which may be trained anew
-        files = sorted((str(f.resolve()), f.stat().st_mtime_ns) for f in source.rglob("*"))
-        key = f"{source.resolve().name}-{hashlib.sha256(str(files).encode()).hexdigest()[:16]}"
-    if kind == "classifier" and gpu_providers():  # for which it is converted otherwise
-        key += "-gpu"
-    shelf = "models" if kind == "language" else "classifiers"
-    folder = cache_folder() / shelf / quote(key.replace("/", "--"), safe="")
+    folder = folder_of(kind, name)
     if not downloaded(folder):
         arguments = {"kind": kind, "name": name, "folder": str(folder)}
         worker = await asyncio.to_thread(Worker, "download", **arguments)
@@ -43,6 +38,17 @@ async def fetched(kind: Literal["language", "classifier"], name: str) -> Path:
         finally:
             worker.stop()
     return downloaded(folder) or folder
+
+
+def folder_of(kind: Kind, name: str) -> Path:
+    key = name
+    if kind == "classifier" and (source := user_path(name)).is_dir():  # which may be trained anew
+        files = sorted((str(f.resolve()), f.stat().st_mtime_ns) for f in source.rglob("*"))
+        key = f"{source.resolve().name}-{hashlib.sha256(str(files).encode()).hexdigest()[:16]}"
+    if kind == "classifier" and gpu_providers():  # for which it is converted otherwise
+        key += "-gpu"
+    shelf = "models" if kind == "language" else "classifiers"
+    return cache_folder() / shelf / quote(key.replace("/", "--"), safe="")
 
 
 def fingerprint(path: Path) -> str:

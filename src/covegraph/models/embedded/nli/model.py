@@ -2,14 +2,16 @@
 
 import asyncio
 import os
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from covegraph.errors import ModelSetupError
+from covegraph.errors import CoveError, ModelSetupError
 from covegraph.models.base import Model, Prompt, Reply, Request
+from covegraph.models.embedded.manifest import downloaded
 from covegraph.models.embedded.nli.batches import Batches
-from covegraph.models.embedded.weights import fetched
-from covegraph.models.loop import per_process, run_async
+from covegraph.models.embedded.weights import fetched, folder_of
+from covegraph.models.loop import background_loop, per_process, run_async
 from covegraph.models.registry import open_model
 from covegraph.models.settings import Settings
 
@@ -36,6 +38,11 @@ class Entailment(Model):
             raise ModelSetupError(f"{self.name} classifies, and cannot write. Give it as --judge.")
         return await run_async(self._judge(request.prompt))
 
+    def load_ahead(self) -> None:
+        """It takes seconds, and can be done while the language model starts and drafts."""
+        if os.getpid() not in self._batches:
+            asyncio.run_coroutine_threadsafe(self._load_if_downloaded(), background_loop())
+
     async def _file(self) -> Path:
         async with per_process((Entailment, self.name), asyncio.Lock):  # one download for all calls
             try:
@@ -45,10 +52,18 @@ class Entailment(Model):
             return self._path
 
     async def _judge(self, prompt: Prompt) -> Reply:
+        return await (await self._loaded()).judge(prompt.instruction, prompt.input)
+
+    async def _load_if_downloaded(self) -> None:
+        with suppress(CoveError):  # the first call meets it too, and reports it
+            if downloaded(await asyncio.to_thread(folder_of, "classifier", self.source)):
+                await self._loaded()
+
+    async def _loaded(self) -> Batches:
         async with per_process((Batches, self.name), asyncio.Lock):
             if os.getpid() not in self._batches:
                 self._batches[os.getpid()] = await asyncio.to_thread(_load, await self._file())
-        return await self._batches[os.getpid()].judge(prompt.instruction, prompt.input)
+        return self._batches[os.getpid()]
 
 
 def _load(file: Path) -> Batches:
