@@ -24,6 +24,7 @@ _WANTS_FACT = re.compile(
 # "What is entropy?" and "Who was Ada Lovelace?" ask for an account, not for one fact.
 _WANTS_ACCOUNT = re.compile(
     r"^(what|who)('s| is| are| was| were)( an?)?( (?!the\b)[^\s?]+){1,3}\W*$"
+    r"|^what('s| is| are| was| were) the( of| (?-i:[A-Z][a-z])[^\s?]*){1,5}\W*$"  # a name
     r"|\b(you|your|i|me|my|should|why|difference|differences|mean|happens?|happened|causes?"
     r"|caused|explain|describe|best way|tips|ways|steps|ideas|facts)\b|^what (does|do) .* do\W*$",
     re.IGNORECASE,
