@@ -247,3 +247,13 @@ def test_the_papers_chinese_plan_keeps_its_fact_out_of_the_blind_question(comma)
     run("长江注入南海。", using, "介绍一下长江。", "factored", task="longform")
 
     assert [asked.rstrip("?？") for asked in using.asked("answer", "question")] == ["长江注入哪里"]
+
+
+def test_a_statement_of_the_sentence_before_is_no_claim_of_this_one():
+    first, second = "The Orla ferry sails across the sound daily.", "This ferry carries cars."
+    restated = f"{first} | daily | When does it sail?\n{second} | cars | What does the ferry carry?"
+    using = model(claims={second: restated})
+
+    result = run(f"{first} {second}", using, query="")
+
+    assert each(result, "statement") == [first, second]

@@ -6,7 +6,7 @@ from itertools import pairwise
 from covegraph.text.figures import lookalike
 from covegraph.text.markup import masked
 from covegraph.text.questions import YES_OR_NO
-from covegraph.text.words import NEGATIONS, Span, Word, stems, words
+from covegraph.text.words import NEGATIONS, Span, Word, mentions, stems, words
 
 _LABEL = re.compile(r"\0*[^\0:.]{1,40}(?::\0+|\0+:) (?=\S)")  # as in "**Launch:** The ..."
 _DENIED = re.compile(
@@ -54,6 +54,12 @@ def is_faithful(statement: str, reading: str, context: str) -> bool:
     # A phrase may move, as "In 1891," does to the end. Swapped roles take two steps back.
     places = [theirs.index(stem) for stem in ours if theirs.count(stem) == 1 == ours.count(stem)]
     return sum(later < earlier for earlier, later in pairwise(places)) <= 1
+
+
+def repeats_context(statement: str, reading: str, context: str) -> bool:
+    """Whether it restates the text before the sentence, and takes more than a subject from it."""
+    borrowed = [word for word in added_words(statement, reading, "") if not word[0].isupper()]
+    return len(borrowed) > _MOST_ADDED and mentions(context, statement)
 
 
 def tile(passage: str, stated: list[Word], statements: list[set[str]]) -> list[Span]:
