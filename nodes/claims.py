@@ -7,6 +7,7 @@ from covegraph.claims.record import CLAIM, Claim, failure
 from covegraph.claims.restating import offered, restate
 from covegraph.errors import InputError, ModelError
 from covegraph.extend import Expression, Flow, Lineage, Node, Step, TemplateName, node_kind
+from covegraph.text.coverage import repeats
 from covegraph.text.lists import item_spans, remark_spans
 from covegraph.text.markup import reading
 from covegraph.text.questions import YES_OR_NO
@@ -72,7 +73,7 @@ class Claims(Node):
 
     async def _of_sentence(self, step: Step, span: Span, said: str) -> list[Claim]:
         text, offset = step.variables["passage"][slice(*span)], step.variables["start"] + span[0]
-        parts = step.variables["query"], step.variables.get("before", "")
+        parts = step.variables["query"], (before := step.variables.get("before", ""))
         context = " ".join(" ".join(part.split())[:CONTEXT_CHARS] for part in parts if part)
         base = Claim(claim=text, context=context, findings=[])
         claims = covering_sentence([], text, said, context)
@@ -83,6 +84,7 @@ class Claims(Node):
             found = await self._offered(step, template, said, context) if stems(said) else None
             if found is None:
                 return []
+            found = [claim for claim in found if not repeats(claim["statement"], said, before)]
             claims = covering_sentence(found, text, said, context) if found else claims
         except ModelError as error:
             base["findings"] = [failure(step, error)]

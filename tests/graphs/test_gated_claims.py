@@ -257,3 +257,12 @@ def test_a_statement_of_the_sentence_before_is_no_claim_of_this_one():
     result = run(f"{first} {second}", using, query="")
 
     assert each(result, "statement") == [first, second]
+
+
+def test_a_yes_stands_for_the_question_before_it():
+    stated = "The Orla ferry sails across the sound daily."
+    using = model(claims={"Yes.": f"{stated} | daily | When does the Orla ferry sail?"})
+
+    result = run("Does the Orla ferry sail across the sound daily? Yes.", using, query="")
+
+    assert each(result, "statement")[-1] == stated

@@ -17,8 +17,7 @@ def covering_sentence(offered: list[Claim], text: str, said: str, context: str) 
     def left_out(claims: list[Claim]) -> set[str]:
         return wanted.difference(*(stems(claim["statement"]) for claim in claims))
 
-    own = (c for c in offered if not coverage.repeats_context(c["statement"], said, context))
-    distinct = {claim["statement"]: claim for claim in own}.values()
+    distinct = {claim["statement"]: claim for claim in offered}.values()
     kept = [c for c in distinct if coverage.is_faithful(c["statement"], said, context)]
     kept = [claim for claim in kept if not wanted or left_out([claim]) != wanted]
     if not wanted and (reply := YES_OR_NO.match(said)) and reply[2]:

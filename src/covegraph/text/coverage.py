@@ -56,10 +56,11 @@ def is_faithful(statement: str, reading: str, context: str) -> bool:
     return sum(later < earlier for earlier, later in pairwise(places)) <= 1
 
 
-def repeats_context(statement: str, reading: str, context: str) -> bool:
-    """Whether it restates the text before the sentence, and takes more than a subject from it."""
+def repeats(statement: str, reading: str, before: str) -> bool:
+    """Whether it restates the sentence before. An answer may restate a question, as "Yes" does."""
     borrowed = [word for word in added_words(statement, reading, "") if not word[0].isupper()]
-    return len(borrowed) > _MOST_ADDED and mentions(context, statement)
+    is_question = before.endswith(("?", "？"))
+    return len(borrowed) > _MOST_ADDED and mentions(before, statement) and not is_question
 
 
 def tile(passage: str, stated: list[Word], statements: list[set[str]]) -> list[Span]:
