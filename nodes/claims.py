@@ -73,7 +73,7 @@ class Claims(Node):
 
     async def _of_sentence(self, step: Step, span: Span, said: str) -> list[Claim]:
         text, offset = step.variables["passage"][slice(*span)], step.variables["start"] + span[0]
-        parts = step.variables["query"], (before := step.variables.get("before", ""))
+        parts = step.variables["query"], (before := step.variables.get("before", "") or "")
         context = " ".join(" ".join(part.split())[:CONTEXT_CHARS] for part in parts if part)
         base = Claim(claim=text, context=context, findings=[])
         claims = covering_sentence([], text, said, context)
